@@ -63,7 +63,7 @@ endif
 export ARCH DEVICE OUT
 is_on = $(filter-out 0 no,$(1))
 
-probe-all: build/smprobe ## build, verify, measure, analyse (ARCH, DEVICE, OUT, QUICK=1, RESUME=1, REQUIRE_GPU=1)
+probe-all: build/smprobe build/libsmprobe-profile.so ## build, verify, measure, analyse (ARCH, DEVICE, OUT, QUICK=1, RESUME=1, REQUIRE_GPU=1)
 	@build/smprobe run $(if $(ARCH),--arch "$$ARCH") $(if $(DEVICE),--device "$$DEVICE") \
 		$(if $(OUT),--out "$$OUT") $(if $(call is_on,$(QUICK)),--quick) \
 		$(if $(call is_on,$(RESUME)),--resume) \

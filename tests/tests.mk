@@ -42,7 +42,7 @@ toolkits: build/smprobe ## build every probe with the oldest and newest CUDA (TO
 	@$(PYTHON) -B -m tests.toolkits
 
 export ONLY RUN RELEASE_TREE
-bench: build/smprobe ## print each figure beside its target (ONLY=topic, RUN=folder, RELEASE_TREE)
+bench: all ## print each figure beside its target (ONLY=topic, RUN=folder, RELEASE_TREE)
 	@$(PYTHON) -B -m bench
 
 lint: lint-python lint-format build/aarch64/smprobe $(ALL_C:%.c=build/lint/%.ok) ## run the linters

@@ -135,7 +135,8 @@ class NoGpu(SystemTest):
         """`make probe-all`, with a program that notes its arguments in the real one's place."""
         self.write("build/smprobe", '#!/bin/sh\nprintf "%s\\n" "$@"\n')
         (self.folder / "build/smprobe").chmod(0o755)
-        words = ["make", "-f", ROOT / "Makefile", "-I", ROOT, "-o", "build/smprobe", "probe-all"]
+        built = "-o", "build/smprobe", "-o", "build/libsmprobe-profile.so"
+        words = ["make", "-f", ROOT / "Makefile", "-I", ROOT, *built, "probe-all"]
         return self.command([*words, *variables], code=code, ARCH="x86_64", OUT=None, DEVICE=None)
 
     def test_make_passes_its_variables_on_as_text(self) -> None:
@@ -143,6 +144,10 @@ class NoGpu(SystemTest):
         given = "ARCH=sm_80", "DEVICE=1", "OUT=a b;`c`", "QUICK=1", "RESUME=1", "REQUIRE_GPU=1"
         wanted = "run|--arch|sm_80|--device|1|--out|a b;`c`|--quick|--resume"
         self.assertEqual(self.make(*given).stdout.splitlines(), wanted.split("|"))
+
+    def test_probe_all_builds_what_the_other_commands_need(self) -> None:
+        planned = self.command(["make", "-C", ROOT, "--dry-run", "--always-make", "probe-all"])
+        self.assertIn("-o build/libsmprobe-profile.so", planned.stdout)
 
     def test_kernels_are_verified_and_the_recorded_run_is_reported_as_such(self) -> None:
         run = self.measure(self.chain(), "--or-recorded", plant=None)
