@@ -64,6 +64,13 @@ class Starting(SystemTest):
         self.assert_finding(run, "curve.it's <b>; #1.alone.cliff1", 30720, 0.07)
         self.assertNotIn("<b>;", (run.path / "report.html").read_text())
 
+    def test_a_sweep_that_ends_on_the_climb_gives_a_rise_and_the_plateau(self):
+        self.smprobe("new", "mine", "--sass")
+        plant = "L1.size=32768 L1.5.size=262144"
+        run = self.measure("mine.ini", "--set", "N=1792..2176 step 16", plant=plant)
+        self.assert_finding(run, "curve.mine.alone.rise", 32768, 0.04)
+        self.assertEqual(run.finding("curve.mine.alone.cycles")["status"], "measured")
+
     def test_a_new_cuda_probe_runs_with_another_sweep(self):
         self.smprobe("new", "mine.ini")
         run = self.measure("mine.ini", "--set", "N=8..24 step 8")

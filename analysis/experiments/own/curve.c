@@ -2,6 +2,7 @@
  * curve, and so is each value of the `series` parameters. */
 #include <math.h>
 
+#include "analysis/curve/rise.h"
 #include "analysis/experiments/own/details.h"
 #include "analysis/findings/words.h"
 #include "analysis/study/slope.h"
@@ -172,25 +173,41 @@ static void conclude_level(const Chart *chart, Kernels kernels, Finding *finding
     }
 }
 
-/* Returns the cliffs in words, for the table. */
-static const char *conclude_cliffs(const Chart *chart, const char *name, const Curve *curve,
-                                   Cliffs cliffs) {
+/* Adds the finding `what` for the step's onset. Returns the step in words, for the table. */
+static const char *conclude_step(const Chart *chart, const char *name, const char *what,
+                                 const Curve *curve, Cliff step) {
     Arena *arena = chart->study->arena;
     const char *unit = chart->figure->x.unit != NULL ? chart->figure->x.unit : "count";
+    finding_measured(add_finding(chart, name, what, unit), cliff_onset(curve, &step));
+    if (chart->figure->series.count == 1) {
+        const char *label = text_is(what, "rise") ? what : "cliff";
+        PUSH(arena, chart->figure->marks, (Mark){label, step.onset, step.end});
+    }
+    return arena_format(arena, "%s to %s (%s to %s cycles)",
+                        words_quantity(arena, step.onset, unit),
+                        words_quantity(arena, step.end, unit), words_number(arena, step.before),
+                        words_number(arena, step.after));
+}
+
+/* Returns them in words. `plateau_end` becomes the first one's onset. */
+static const char *conclude_steps(const Chart *chart, const char *name, const Curve *curve,
+                                  double *plateau_end) {
+    Arena *arena = chart->study->arena;
+    Cliffs cliffs = cliffs_find(arena, curve);
     Texts steps = {0};
+    double settled_x = -INFINITY;
     for (size_t i = 0; i < cliffs.count; i++) {
-        Cliff cliff = cliffs.items[i];
-        Finding *onset = add_finding(chart, name, arena_format(arena, "cliff%zu", i + 1), unit);
-        finding_measured(
-            onset, estimate_between(cliff.onset, cliff.onset, curve_next(curve, cliff.onset)));
+        const char *what = arena_format(arena, "cliff%zu", i + 1);
+        PUSH(arena, steps, conclude_step(chart, name, what, curve, cliffs.items[i]));
+        *plateau_end = fmin(*plateau_end, cliffs.items[i].onset);
+        settled_x = cliffs.items[i].end;
+    }
+    Cliff rise;
+    if (rise_find(arena, curve, settled_x, &rise)) {
         PUSH(arena, steps,
-             arena_format(arena, "%s to %s (%s to %s cycles)",
-                          words_quantity(arena, cliff.onset, unit),
-                          words_quantity(arena, cliff.end, unit), words_number(arena, cliff.before),
-                          words_number(arena, cliff.after)));
-        if (chart->figure->series.count == 1) {
-            PUSH(arena, chart->figure->marks, (Mark){"cliff", cliff.onset, cliff.end});
-        }
+             arena_format(arena, "a rise to the sweep's end, %s",
+                          conclude_step(chart, name, "rise", curve, rise)));
+        *plateau_end = fmin(*plateau_end, rise.onset);
     }
     return steps.count > 0 ? text_join(arena, steps, "; ") : "none";
 }
@@ -198,10 +215,9 @@ static const char *conclude_cliffs(const Chart *chart, const char *name, const C
 static void conclude_curve(const Chart *chart, const char *name, Kernels kernels,
                            const Curve *curve) {
     Arena *arena = chart->study->arena;
-    Cliffs cliffs = cliffs_find(arena, curve);
-    const char *steps = conclude_cliffs(chart, name, curve, cliffs);
-    Kernels fitting =
-        kernels_up_to(chart, kernels, cliffs.count > 0 ? cliffs.items[0].onset : INFINITY);
+    double plateau_end = INFINITY;
+    const char *steps = conclude_steps(chart, name, curve, &plateau_end);
+    Kernels fitting = kernels_up_to(chart, kernels, plateau_end);
     Finding *level = add_finding(chart, name, "cycles", "cycles");
     conclude_level(chart, fitting, level);
     bool flat = level->status == FINDING_MEASURED;
