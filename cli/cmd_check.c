@@ -59,7 +59,7 @@ static bool read_options(Check *check, Error *error) {
         }
     }
     check->request.named = profile != NULL;
-    return cards_load(check->arena, profile, &check->request.profiles, error);
+    return cards_load(check->arena, profile, CARD_FOR_EACH_ARCH, &check->request.profiles, error);
 }
 
 static bool refuse_faults(const Check *check, Error *error) {

@@ -60,7 +60,8 @@ static bool read_options(PredictState *session, Error *error) {
            (patterns_compile(session->arena, option_all(session->arena, arguments, "kernel"),
                              &session->patterns, error) ||
             FAIL_IN(error, "--kernel")) &&
-           cards_load(session->arena, profile, &session->modules.profiles, error);
+           cards_load(session->arena, profile, CARD_FOR_EACH_ARCH, &session->modules.profiles,
+                      error);
 }
 
 static Modules judged_modules(PredictState *session, Modules modules) {

@@ -43,8 +43,8 @@ static bool read_options(ProfileState *session, Error *error) {
     if (!folder_is_writable(arena, out != NULL ? out : results_folder, &cause)) {
         return FAIL(error, cause.status, "%s\n  name another folder with --out", cause.text);
     }
-    return cards_load(arena, option_text(session->arguments, "profile", NULL), &session->cards,
-                      error);
+    return cards_load(arena, option_text(session->arguments, "profile", NULL), CARD_FOR_EACH_MODEL,
+                      &session->cards, error);
 }
 
 static bool find_gpu(Gpu *gpu, Error *error) {

@@ -47,7 +47,7 @@ static bool add_card(Arena *arena, const char *name, Cards *cards, Error *error)
     return true;
 }
 
-/* Only the first card of an architecture is used, and run.json is far quicker to read. */
+/* By run.json, which is far quicker to read than the findings. */
 static bool repeats_arch(Arena *arena, const char *name, Cards cards) {
     Error ignored;
     const Json *run =
@@ -65,13 +65,13 @@ static bool repeats_arch(Arena *arena, const char *name, Cards cards) {
     return repeats;
 }
 
-bool cards_load(Arena *arena, const char *wanted, Cards *cards, Error *error) {
+bool cards_load(Arena *arena, const char *wanted, CardChoice choice, Cards *cards, Error *error) {
     Texts bundled = recorded_names(arena);
     *cards = (Cards){0};
     if (wanted == NULL) {
         for (size_t i = 0; i < bundled.count; i++) {
             Error ignored; /* a run with no cache sizes is simply no profile */
-            if (!repeats_arch(arena, bundled.items[i], *cards)) {
+            if (choice == CARD_FOR_EACH_MODEL || !repeats_arch(arena, bundled.items[i], *cards)) {
                 add_card(arena, bundled.items[i], cards, &ignored);
             }
         }

@@ -9,9 +9,10 @@
 Report *findings_load(Arena *arena, const char *operand, Error *error);
 
 /* The cards to judge loops by. `wanted` is the name of a recorded run, a run folder or a
- * findings.json; NULL gives every recorded run that has cache sizes, in the order of their names.
+ * findings.json; NULL gives the recorded runs that have cache sizes, in the order of their names.
  */
-bool cards_load(Arena *arena, const char *wanted, Cards *cards, Error *error);
+typedef enum { CARD_FOR_EACH_ARCH, CARD_FOR_EACH_MODEL } CardChoice;
+bool cards_load(Arena *arena, const char *wanted, CardChoice choice, Cards *cards, Error *error);
 
 /* The findings that the card of this `name` was read from. NULL on an error. */
 const Report *card_findings(Arena *arena, const char *name, Error *error);

@@ -54,7 +54,8 @@ static const Card *bundled_card(Arena *arena, const char *arch_text) {
     Cards cards = {0};
     int arch = 0;
     char suffix = '\0';
-    if (arch_parse(arch_text, &arch, &suffix) && cards_load(arena, NULL, &cards, &ignored)) {
+    if (arch_parse(arch_text, &arch, &suffix) &&
+        cards_load(arena, NULL, CARD_FOR_EACH_ARCH, &cards, &ignored)) {
         for (size_t i = 0; i < cards.count; i++) {
             if (cards.items[i]->arch == arch) {
                 return cards.items[i];

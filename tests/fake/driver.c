@@ -152,7 +152,9 @@ CuResult cuDeviceGet(int *device, int index) {
 
 CuResult cuDeviceGetName(char *name, int bytes, int device) {
     FAKE_ENTER();
-    snprintf(name, bytes, "%s %d", plant_text("name", "Simulated GPU"), device);
+    const char *usual = arena_format(&fake_arena, "Simulated GPU %d", device);
+    Texts words = text_split(&fake_arena, plant_text("name", usual), '_');
+    snprintf(name, bytes, "%s", text_join(&fake_arena, words, " "));
     return CU_SUCCESS;
 }
 

@@ -95,6 +95,11 @@ class Ranking(ProfileTest):
         )
         self.assert_verdict(named, "predicted")
 
+    def test_the_recorded_run_of_the_same_model_is_preferred(self) -> None:
+        for name, is_other in ("NVIDIA_H200", False), ("NVIDIA_H800", True):
+            run = self.watch(load(), "launch=big,1,1", plant=f"name={name}")
+            self.assertEqual("those of another card" in run.stderr, is_other, run.stderr)
+
     def test_kernels_of_one_name_stay_apart(self) -> None:
         actions = [load(), "launch=big,10,2", load(LARGE), "launch=big,50,3"]
         graph = [load(), "launch=big,10,4"]  # here both variants take the same time a block
