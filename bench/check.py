@@ -21,7 +21,7 @@ LARGE = "libcublasLt.so"
 PEERS = ["libcurand.so", "libcublas.so"]
 LARGEST_COMPARED_BYTES = 300_000  # of the second peer, since Python is slow at it
 MANY_CORES = 8  # with fewer, disassembling cuBLAS takes minutes
-LEAST_ALLOWANCE_MB = 67  # the unpacked code that `check` may hold at once
+MOST_MB = 134  # or twice the largest cubin
 FATBIN_MAGIC = b"\x50\xed\x55\xba\x01\x00\x10\x00"
 ENTRY = struct.Struct("<H2xIQI8xI8xQ8xQ")
 KIND_CUBIN, FLAG_ZSTD = 2, 1 << 15
@@ -121,7 +121,7 @@ def figures(bench: Bench) -> Iterator[Figure]:
     yield plain(f"{LARGE}: size", large.stat().st_size / 1e6, "MB")
     yield plain(f"{LARGE}: largest cubin", largest_mb, "MB")
     yield plain(f"{LARGE}: check", costs[LARGE].seconds, "s")
-    limit_mb = round(2 * max(largest_mb, LEAST_ALLOWANCE_MB))
+    limit_mb = max(MOST_MB, round(2 * largest_mb))
     yield at_most(f"{LARGE}: memory", costs[LARGE].peak_mb, limit_mb, "MB")
     yield against_release(bench, large, costs[LARGE])
     for name in peers:

@@ -11,7 +11,7 @@
 #include "common/text.h"
 
 enum {
-    LEAST_ALLOWANCE_BYTES = 64 << 20,
+    LEAST_ALLOWANCE_BYTES = 40 << 20,
     RETURNED_BYTES = 1 << 20,
     KEPT_BYTES = 3 << 20,
     KIB = 1024
