@@ -15,6 +15,8 @@ from bench.support import PROGRAM, Bench, BenchError, Figure, at_most, plain
 
 PROGRAMS = Path(__file__).with_name("programs")
 STALL_METRIC = "smsp__warp_issue_stalled_no_instruction_per_warp_active.pct"
+STALLED_SAMPLES = "smsp__pcsamp_warps_issue_stalled_no_instructions"
+ALL_SAMPLES = "smsp__pcsamp_sample_count"
 FEW_LAUNCHES, MANY_LAUNCHES = 100_000, 1_000_000
 
 
@@ -28,10 +30,13 @@ def stall_shares(bench: Bench, kernels: Path) -> Iterator[Figure]:
         yield Figure("the stall shares need ncu", "")
         return
     ncu = ("ncu", "--clock-control", "none")  # by default it locks the card's clocks
-    bench.cost(*ncu, "--csv", "--log-file", "ncu.csv", "--metrics", STALL_METRIC, kernels)
+    metrics = ",".join((STALL_METRIC, STALLED_SAMPLES, ALL_SAMPLES))
+    bench.cost(*ncu, "--csv", "--log-file", "ncu.csv", "--metrics", metrics, kernels)
     lines = (bench.scratch / "ncu.csv").read_text().splitlines()
-    rows = csv.DictReader(line for line in lines if line.startswith('"'))
-    theirs = {parameters(row["Kernel Name"]): float(row["Metric Value"]) for row in rows}
+    theirs: dict[tuple[str, ...], dict[str, float]] = {}
+    for row in csv.DictReader(line for line in lines if line.startswith('"')):
+        value = float(row["Metric Value"].replace(",", ""))
+        theirs.setdefault(parameters(row["Kernel Name"]), {})[row["Metric Name"]] = value
     bench.cost(PROGRAM, "profile", "--out", "stalls", "--", kernels)
     findings = json.loads((bench.scratch / "stalls/findings.json").read_text())["findings"]
     if not theirs or f"profile.kernel.{len(theirs)}.name" not in findings:
@@ -39,9 +44,13 @@ def stall_shares(bench: Bench, kernels: Path) -> Iterator[Figure]:
     for rank in range(1, len(theirs) + 1):
         name = findings[f"profile.kernel.{rank}.name"]["value"]
         ours = findings[f"profile.kernel.{rank}.no_instruction"].get("value")
-        wanted = theirs[parameters(name)]
-        apart = None if ours is None else abs(ours - wanted)
-        yield at_most(f"{name}: stall share, from ncu's {wanted:.1f}%", apart, 5, "points")
+        values = theirs[parameters(name)]
+        sampled = 100 * values[STALLED_SAMPLES] / values[ALL_SAMPLES]
+        for how, wanted in ("counted", values[STALL_METRIC]), ("sampled", sampled):
+            apart = None if ours is None else abs(ours - wanted)
+            yield at_most(
+                f"{name}: stall share, from ncu's {how} {wanted:.1f}%", apart, 5, "points"
+            )
 
 
 def growth(bench: Bench, kernels: Path) -> Iterator[Figure]:
