@@ -37,11 +37,13 @@ _ONCE_NOTE = "where the timed code cannot run in a loop, a single pass through i
 
 class Rules(NamedTuple):
     clocks: Collection[str] = ()  # the file's own functions that return a clock read
+    timers: Collection[str] = ()  # its other functions that read the clock
     variables: Collection[str] = ()  # those outside its kernels
     filled: Collection[str] = ()  # those of them that have an initialiser
     given: Collection[str] = ()  # the probe's parameters, which set arguments of the same name
     keeps_loops: bool = False  # a loop between the reads is to be timed as it is
     runs_once: bool = False  # the probe file asks for a single iteration
+    is_disturbed: bool = False  # it asks for aggressors
 
 
 class Marked(NamedTuple):
@@ -49,7 +51,7 @@ class Marked(NamedTuple):
     notes: list[str]  # on what else was changed
     runs_once: bool  # no loop goes around the timed code
     aggressors: list[int]  # the blocks that have other work
-    aggressor_text: str  # the kernel as those run it
+    aggressor_text: str  # the kernel as those run it; empty where none is to run
     has_unread_roles: bool  # some blocks have other work, and it is not known which
     chases_zeros: bool
     reads_arrays: bool  # in each copy of its repeats
@@ -68,6 +70,13 @@ def is_clock(function: Declaration) -> bool:
     scan = Scan(function.text, function.place.path)
     takes_nothing = re.match(r"\(\s*(?:void)?\s*\)", scan.code[function.parameters :])
     return bool(takes_nothing) and len(clock_reads(scan)) == 1
+
+
+def is_timer(function: Declaration) -> bool:
+    """Whether it is a __device__ function that reads the clock, and does more than return that."""
+    if function.is_kernel or function.body < 0 or is_clock(function):
+        return False
+    return bool(clock_reads(Scan(function.text, function.place.path)))
 
 
 def _check_places(scan: Scan, reads: list[range]) -> None:
@@ -178,6 +187,9 @@ def _between_reads(
     scan: Scan, code: Declaration, timing: list[range], rules: Rules
 ) -> tuple[range, list[Edit], list[str]]:
     """What is timed, the stamps in it, and the notes on both."""
+    for name in sorted(code.uses.intersection(rules.timers)) if len(timing) < 2 else ():
+        cause = f"its clock reads are in the function {name}, where they cannot be marked"
+        raise scan.refusal(0, cause, f"move them into the kernel, or make {name} a macro")
     _check_places(scan, timing)
     first, *middle, second = (_statement(scan, read.start) for read in timing)
     timed = range(first.stop, second.start)
@@ -217,12 +229,13 @@ def mark(code: Declaration, rules: Rules) -> Marked:
     if code.is_kernel:
         edits += _lambda_edits(scan, code, f"{roles.block_at(timed.start)}u", "classic_call")
     aggressors = roles.aggressors(timed) if code.is_kernel and reads else []
+    is_disturbed = aggressors and rules.is_disturbed
     return Marked(
         text=scan.edited(edits),
         notes=notes + remarks,
         runs_once=runs_once,
         aggressors=aggressors,
-        aggressor_text=_as_aggressor(scan, code, shared, aggressors) if aggressors else "",
+        aggressor_text=_as_aggressor(scan, code, shared, aggressors) if is_disturbed else "",
         has_unread_roles=roles.are_unread(timed),
         chases_zeros=code.is_kernel and usage.chases_zeros(scan, timed, rules.filled, unset),
         reads_arrays=usage.reads_arrays(scan, timed, [*code.parameter_names, *rules.variables]),

@@ -29,6 +29,10 @@ _REPEAT_BY_NAME = re.compile(r"(?<![\w.$#])repeat([0-9]+|\$\{[^{}\n]*\})[ \t]*\(
 _REPEAT_COUNT = re.compile(r"(?<![\w.$])(repeat[ \t]*\((?:\s*\w+\s+in\b)?)([^,;]*)")
 # The preprocessor takes a hole for an identifier, which no macro can touch.
 _HIDDEN_HOLE = re.compile(r"__hole_([0-9a-f]*)_")
+_TO_FIND_HEADER = (
+    "name its folder under [probe], as in flags = -I ../include",
+    "if only host code needs it, an empty file of that name beside the template will do",
+)
 _MARKER = re.compile(r'^# ([0-9]+) "(.*)"((?: [1-4])*)\n', re.MULTILINE)
 
 
@@ -79,6 +83,7 @@ def _prelude(headers: Mapping[str, str]) -> str:
     repeats = [name for text in theirs for name in _REPEAT_DEFINITION.findall(text)]
     lines = [f"#undef {name}" for name in _KEYWORDS]
     lines += [f"#define __{name}(...) __{name}_sync(~0u, __VA_ARGS__)" for name in _WITHOUT_MASK]
+    lines += ["#define frame classic_frame"]  # the marks need that name
     if repeats:
         lines += ['#if __has_include("repeat.h")', '#import "repeat.h"', "#endif"]
     lines += [f"#undef {name}" for name in repeats]
@@ -151,7 +156,8 @@ class Preprocessor(NamedTuple):
     def _refusal(self, report: str) -> InputError:
         for name, line, cause in compiler.cuda_errors(report):
             path = self.path if name in (_TEMPLATE, _FILE) else self.flags.resolve(name)
-            return InputError(Place(path, line), shorten(_shown(cause), 300))
+            remedies = _TO_FIND_HEADER * ("No such file" in cause)
+            return InputError(Place(path, line), shorten(_shown(cause), 300), *remedies)
         return InputError(Place(self.path), "it cannot be preprocessed", shorten(report, 300))
 
     def expand(self, filled: str) -> Expansion:

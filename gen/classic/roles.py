@@ -141,8 +141,8 @@ class Roles:
         return reads
 
     def _untimed(self, timed: range) -> list[_Test]:
-        repeats = re.finditer(r"\brepeat\w*\s*\(", self._scan.code)
-        return [self._reach(found.start()) for found in repeats if found.start() not in timed]
+        bodies = self._scan.repeated(range(len(self._scan.code)))
+        return [self._reach(body.start) for body in bodies if body.start not in timed]
 
     def aggressors(self, timed: range) -> list[int]:
         """For each repeat that the timed block does not run, the lowest block that does."""

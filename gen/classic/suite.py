@@ -20,7 +20,7 @@ from gen.kernels import Variant
 from gen.probe import Probe
 from gen.scan import Scan
 from gen.source import Instance, Source, timed_repeats
-from gen.template import Node, Text
+from gen.template import Node, Repeat, Text
 from gen.toolchain import Toolchain
 
 # Behind the pointers of a kernel; templates/frame/classic.cuh deals it out.
@@ -111,11 +111,13 @@ class Suite(Source):
         variables = [each for each in declared if each.parameters < 0]
         rules = marks.Rules(
             clocks=[each.name for each in declared if each.name and marks.is_clock(each)],
+            timers=[each.name for each in declared if each.name and marks.is_timer(each)],
             variables=[name for each in variables for name in each.names],
             filled=[name for each in variables if "=" in each.text for name in each.names],
             given=[*self._probe.axes, *(entry.key for entry in self._probe.sections["derive"])],
             keeps_loops="LOOPS" in self._probe.allow,
             runs_once=self._runs_once,
+            is_disturbed=self._is_disturbed,
         )
         timed, seen = [], []
         for code in candidates:
@@ -135,7 +137,7 @@ class Suite(Source):
         if marked.has_unread_roles and self._is_disturbed:
             raise InputError(code.place, _UNREAD_ROLES, _TO_NAME_ROLES)
         self._remarks += marked.notes
-        if marked.aggressors and self._is_disturbed:
+        if marked.aggressor_text:
             others = template.parse(marked.aggressor_text, code.place, self._known)
             test, otherwise, end = (Text(text, code.place) for text in _BY_ROLE)
             return [test, *nodes, otherwise, *others, end]
@@ -151,6 +153,7 @@ class Suite(Source):
         is_single &= all(error.cause == marks.NO_CLOCK for error in self._refusals.values())
         written = (f"{each.name}(" in re.sub(r"\s", "", self._text) for each in timed)
         self.is_suite = not (is_single and (all(written) or HOLE.search(timed[0].name)))
+        self._most_repeats = max(len(timed_repeats(each.nodes)) for each in timed)
         texts = {found[0].file.shared_text() for found in self._found.values() if found}
         self.shares_modules = len(texts) == 1 and not re.search(r"\$\{|\brepeat\s*\(", min(texts))
         if self.is_suite and "function" in self._known:
@@ -188,12 +191,15 @@ class Suite(Source):
         for each in self._found[self._key(scope)]:
             facts: dict[str, Value] = {"function": each.name, "family": _family(each.name)}
             repeats = timed_repeats(each.nodes)
-            largest = max(repeats, key=lambda r: measure([r], dict(scope)).copies, default=None)
-            facts["repeats"] = largest.count.integer(scope) if largest else 0
+            measure(repeats, dict(scope))  # refuses counts that are past a limit
+            copies = [_copies(repeat, scope) for repeat in repeats]
+            facts["repeats"] = sum(copies)
+            for number in range(self._most_repeats) if self._most_repeats > 1 else ():
+                facts[f"repeats{number + 1}"] = sum(copies[number : number + 1])
             launch = {"memory_bytes": str(_MEMORY_BYTES)} if each.original.is_kernel else {}
             if each.marked.runs_once:
                 launch["iterations"] = "1"
-            if each.marked.aggressors and self._is_disturbed:
+            if each.marked.aggressor_text:
                 launch["aggressors"] = str(len(each.marked.aggressors))
             named = Variant(each.name, facts) if self.is_suite else Variant()
             variants.append(named._replace(launch=launch))
@@ -234,6 +240,15 @@ class Suite(Source):
         frames = os.path.dirname(_CALLER)
         theirs = (place for place in above if place.path and os.path.dirname(place.path) != frames)
         return next(theirs, Place(self.path))
+
+
+def _copies(repeat: Repeat, scope: Scope) -> int:
+    """Where repeats nest, the copies of the innermost."""
+    count = repeat.count.integer(scope)
+    inner = [node for node in repeat.body if isinstance(node, Repeat)]
+    if not inner:
+        return count
+    return sum(_copies(each, {**scope, repeat.index: k}) for k in range(count) for each in inner)
 
 
 def _family(name: str) -> str:

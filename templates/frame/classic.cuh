@@ -70,8 +70,41 @@ template <typename T> static __device__ __forceinline__ unsigned classic_bits(T)
 // gen/classic/suite.py asks for room for these.
 enum { CLASSIC_SLICES = 32, CLASSIC_SLICE_BYTES = 1 << 20 };
 
+template <typename T> struct ClassicArgument;
+
+// Becomes whichever number or pointer comes next in a struct.
+struct ClassicMember {
+    void *slot;
+    char *&slice;
+    template <typename T, typename = std::enable_if_t<std::is_scalar<T>::value>>
+    __device__ __forceinline__ operator T() const { return ClassicArgument<T>::make(slot, slice); }
+};
+
+// The list grows while the struct has room for one more.
+template <typename T, typename... Members>
+static __device__ __forceinline__ T classic_struct(long, ClassicMember, Members... members) {
+    return T{members...};
+}
+template <typename T, typename... Members, typename = std::enable_if_t<sizeof...(Members) < CLASSIC_SLICES>>
+static __device__ __forceinline__ auto classic_struct(int, ClassicMember next, Members... members)
+    -> decltype(T{members..., next}) {
+    return classic_struct<T>(0, next, members..., next);
+}
+
 template <typename T> struct ClassicArgument {
-    static __device__ __forceinline__ T make(void *slot, char *&) { return frame_opaque(slot, T(3)); }
+    static __device__ __forceinline__ T make(void *slot, char *&slice) {
+        if constexpr (std::is_scalar<T>::value) {
+            return frame_opaque(slot, T(3));
+        } else if constexpr (std::is_empty<T>::value) { // the next case would crash nvcc 13.0
+            return T{};
+        } else if constexpr (std::is_aggregate<T>::value) {
+            return classic_struct<T>(0, ClassicMember{slot, slice});
+        } else { // such as __half2, whose members are its own affair
+            union Words { unsigned words[(sizeof(T) + 3) / 4]; T value; __device__ Words() {} } both;
+            for (unsigned &word : both.words) word = frame_opaque(slot, 3u);
+            return both.value;
+        }
+    }
 };
 
 // The address is opaque too, or the compiler might work it out between the clock reads.

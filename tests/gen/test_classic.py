@@ -118,7 +118,10 @@ class Marking(Case):
             ("if ((blockIdx.x == 4 && threadIdx.x < 9) || blockIdx.x == 7) { TIMED }", 4, []),
         ):
             body = roles.replace("TIMED", timed).replace("OTHER", other)
-            found = mark(f"__global__ void k(int t, int victim) {{ {body} }}")
+            kernel = f"__global__ void k(int t, int victim) {{ {body} }}"
+            self.assertEqual(mark(kernel).aggressor_text, "")
+            found = mark(kernel, marks.Rules(is_disturbed=True))
+            self.assertEqual(bool(found.aggressor_text), bool(aggressors), roles)
             self.assertIn(f"CLASSIC_BLOCK({block}u)", found.text, roles)
             self.assertEqual(found.aggressors, aggressors, roles)
             self.assertNotRegex(found.aggressor_text, "clock|TIMED")
@@ -262,9 +265,37 @@ class Building(Case):
         text = marked(source, marks.Rules(given=["stride", "ring"]))
         self.assertIn("unset_stride, int size) { CLASSIC_SET(stride, ${stride}) for", text)
 
+    def test_an_argument_may_have_any_type_and_any_name(self):
+        source = """\
+            #include <cuda_fp16.h>
+            struct Tag {};
+            struct Job { float4 by; struct { int count; float *sink[2]; } inner; };
+            __global__ void k(Job job, __half2 role, Tag, unsigned *frame, float memory) {
+                unsigned start = clock();
+                repeat8(memory = memory * job.by.w + job.by.x;)
+                frame[job.inner.count] = clock() - start;
+                *job.inner.sink[1] = memory + __low2float(role);
+            }
+        """
+        self.build(self.probe("[expect]\nFFMA = 8\n", source, "cu"))
+
+    def test_repeats_counts_every_timed_copy(self):
+        source = """\
+            #define TIME(NAME, WORK) __global__ void NAME(float *out, float x) { \\
+                unsigned start = clock(); WORK out[clock() - start] = x; repeat9(x *= x;) }
+            TIME(one, repeat5(x = x * x + 1;))
+            TIME(two, repeat2(repeat3(x = x * x + 1;)) repeat8(x *= x;))
+        """
+        self.build(self.probe("[expect]\nFFMA = repeats1\nFMUL = repeats2\n", source, "cu"))
+        counts = [each["params"].partition("repeats=")[2] for each in self.planned()[0]["kernels"]]
+        self.assertEqual(counts, ["5;repeats1=5;repeats2=0", "14;repeats1=6;repeats2=8"])
+
     def test_a_file_with_nothing_to_time_is_refused(self):
         for source, words in {
-            '#include "gone.h"\n' + KERNEL: "t.cu:1: gone.h",
+            '#include "gone.h"\n' + KERNEL: "t.cu:1: gone.h: No such file or directory\n  name its",
+            "__device__ void tic(int *t) { *t = clock(); }\n__global__ void k(int *t) { tic(t); }": (
+                "t.cu:2: kernel k cannot be timed: its clock reads are in the function tic"
+            ),
             "__global__ void k(int *out);": "it defines no kernel",
             "\n__global__ void k() {}": "t.cu:2: kernel k cannot be timed: there is no clock read",
         }.items():
