@@ -36,7 +36,7 @@ def _prove(probe: Probe, kernel: Kernel, code: WrittenKernel) -> tuple[Facts, li
     if len(reads) != 2 or not any(loop.last == reads[1] - 1 for loop in code.loops):
         return {}, [_UNPAIRED], code.listing(0, code.offsets[-1], listing.TIMED_LINES)
     timed = written.between_clocks(code, *reads)
-    problems = verify.check_timed(timed, kernel.inside, probe.allow)
+    problems = verify.check_timed(timed, kernel.inside, probe.allow, is_written=True)
     problems += verify.check_outside(timed, kernel.outside)
     start, end = code.offsets[reads[0]], code.offsets[reads[1]] + INSTRUCTION_BYTES
     inside = code.listing(start, end, listing.TIMED_LINES)

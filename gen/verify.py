@@ -159,17 +159,19 @@ def _check_inner_loops(
 
 
 def check_timed(
-    region: Region, expected: Sequence[Expectation], allow: Sequence[str]
+    region: Region, expected: Sequence[Expectation], allow: Sequence[str], is_written: bool = False
 ) -> list[Problem]:
-    """Checks a region between two clock reads."""
+    """Checks a region between two clock reads. In written code, a move is work like any other."""
     rest = region.tally(region.span)
     rest -= Counter(region.code[index] for index in region.control)
     # A loop's branch counts as one of the region's; its counter does not pass for work.
     branches = Counter(region.code[i] for i in region.control if i in region.kernel.targets)
     problems = list(_check_counts(rest + branches, expected, "in the timed region"))
     named = [opcode for each in expected for opcode in each.opcodes]
-    if not problems and all(each.is_move for each in rest) and not _count(rest + branches, named):
+    is_empty = all(each.is_move and not is_written for each in rest)
+    if not problems and is_empty and not _count(rest + branches, named):
         remedy = f"the compiler removed the work, or moved it past a clock read; {_KEEP_ALIVE}"
+        remedy = "put an instruction between TIMED_BEGIN and TIMED_END" if is_written else remedy
         problems.append(Problem("empty", 0, "the timed region is empty", remedy))
     if not problems:
         problems += _check_inner_loops(region, named, allow)
