@@ -17,11 +17,13 @@ _NUMBERED = re.compile(r"%[0-9]+")
 _NEEDS_NO_READER = ("atom", "mbarrier", "bar", "barrier")
 _MAY_BE_CONSTANT = ("mov", "cvta")  # they name a value, and are no work
 _TAKES_LANE_MASK = ("shfl", "vote", "match", "redux", "bar.warp")
+_ASYNCHRONOUS = ("wgmma.mma_async", "tcgen05", "cp.async.c", "cp.async.bulk", "cp.reduce")
 _FIXED_ADDRESS = "for a cell of the thread's own, write an operand that nothing writes: [%1]"
 
 GUARDED = "plain copies would be merged, so each has a guard that is true"
 EXCHANGED = "plain copies would be merged, so the sum's lowest and highest words change places"
 VOLATILE = "a plain load would be narrowed to the words that are used, so it is volatile"
+STORED = "of plain stores to one cell only the last would stay, so each is volatile"
 UNCHAINED = "with no result there is no chain: the latency is from one copy to the next"
 
 
@@ -61,11 +63,33 @@ def _must_run(each: Statement) -> bool:
     return not each.has_result or each.opcode in _NEEDS_NO_READER or "volatile" in each.modifiers
 
 
+def _to_chain(each: Statement) -> str:
+    if not any(map(_NUMBERED.fullmatch, ptx.names(each.text))):
+        return f"write %0, %1 and so on in place of the registers, as in {ptx.EXAMPLE}"
+    if each.opcode in ("ld", "ldmatrix") and each.writes:
+        return f"let it load its next address: write [{each.writes[0]}] for [{each.address}]"
+    if each.opcode == "mma" and len(each.operands) > 3:
+        return f"let it add to its own result: write {each.operands[0]} for {each.operands[3]}"
+    return f"as in {ptx.EXAMPLE}"
+
+
+def _check_kinds(statements: Sequence[Statement]) -> None:
+    for each in statements:
+        if each.opcode.strip("_") == "asm":
+            cause = "this is CUDA C++, and not PTX"
+            raise _refusal(
+                each, cause, f"give only what is between its quotes, as in {ptx.EXAMPLE}"
+            )
+        if each.mnemonic.startswith(_ASYNCHRONOUS) and len(each.operands) > 1:
+            cause = "it runs apart from the warp, so it cannot be a step of a chain"
+            raise _refusal(each, cause, "docs/memory.md has the probes for wgmma and for TMA")
+
+
 def _check_chain(statements: Sequence[Statement], carried: set[str]) -> None:
     """Some operand must lead back to itself, unless there is no result at all, as of a barrier."""
     if not any(map(_NUMBERED.fullmatch, carried)) and any(each.has_result for each in statements):
         cause = "%0 must be both the result and an operand, or there is no chain"
-        raise InputError(PLACE, cause, f"as in {ptx.EXAMPLE}")
+        raise InputError(PLACE, cause, _to_chain(statements[0]))
 
 
 def _check_all_used(statements: Sequence[Statement], carried: set[str]) -> None:
@@ -197,6 +221,9 @@ def _keep_apart(text: str, statements: Sequence[Statement]) -> tuple[str, list[s
         if re.match(r"ld\.shared\S*\.v[24]", each.mnemonic):
             text = before + rest.replace("ld.", "ld.volatile.", 1)
             notes.append(VOLATILE)
+        elif re.match(r"st\.shared(?:::cta)?\.", each.mnemonic):
+            text = before + rest.replace("st.", "st.volatile.", 1)
+            notes.append(STORED)
         elif not _updates_itself(each, statements):
             continue
         elif _needs_guard(each):
@@ -212,6 +239,7 @@ def parse(given: str, given_types: str | None) -> Step:
     """`given_types` is as `f32` or `b64,u32` for %0, %1, ..., and the last stands for the rest."""
     text = ptx.tidy(given)
     statements = ptx.statements(text)
+    _check_kinds(statements)
     types = _types(statements, given_types)
     carried = _carried(statements)
     _check_chain(statements, carried)

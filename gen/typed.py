@@ -110,6 +110,8 @@ def _no_chain(step: Step, outcome: Outcome) -> UserError:
     problem = next((each for record in records for each in record.problems), None)
     if problem and problem.kind != "size":
         remedy = "let %0 be another operand, or add a partner that it cannot be merged with"
+        if step.text.startswith("st."):
+            remedy = "of plain stores to one cell only the last stays: write st.volatile"
         return _folded(step, problem.cause, remedy)
     cause = problem.cause if problem else f"it needs more than {_MOST_REGISTERS} registers"
     return UserError(message(PLACE, f"this step is too large to time: {cause}", f"| {step.text}"))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from gen import build, decoder, files, limits, probe
@@ -21,7 +21,8 @@ _REGISTER = re.compile(r"(?<![\w.])R([0-9]+)")
 _OPERAND = re.compile(r"%([0-9]{1,2})\b")
 _ADDRESS = re.compile(r"\[[^\]]*\]")
 # An address must lead to its own cell, and these do not change the time.
-_DESCRIPTOR_OR_OFFSET = re.compile(r"desc\[\w+\]| ?\+ ?-?[0-9]\w*(?= ?\])")
+_DESCRIPTOR_OR_OFFSET = re.compile(r"desc\[\w+\]| ?\+ ?-?[0-9]\w*(?= ?\])|\.X(?:4|8|16)\b")
+_NOT_HERE = re.compile(r"[,;]? ?or give its bits with \.word|a comment starts.*|in kernel.*")
 _STEERS = re.compile(r"(?:@\S+\s+)?(?:BRA|BRX|BSSY|BSYNC|BREAK|CALL|RET|EXIT)\b")
 # Their unit is shared on some cards, so a stall count may or may not be enough.
 _MAY_BE_FIXED = re.compile(r"D(?:ADD|MUL|FMA|SETP)|.MMA")
@@ -29,8 +30,17 @@ _SHARED_CELL = 0x400
 _EXAMPLE = "as in: smprobe time --sass 'FFMA R0, R0, R1, R2'"
 
 
+def _renumbered(numbers: Sequence[int]) -> dict[int, int]:
+    """Registers that the body may use in 16 warps, with the same banks and alignment."""
+    shift = _FIRST_REGISTER * any(number < _FIRST_REGISTER for number in numbers)
+    if all(number + shift <= _HIGHEST_REGISTER for number in numbers):
+        return {number: number + shift for number in numbers}
+    groups = sorted({number // 8 for number in numbers})
+    return {n: _FIRST_REGISTER + 16 * groups.index(n // 8) + n % 8 for n in numbers}
+
+
 def _tidy(given: str) -> str:
-    """One instruction, with its registers moved up to the body's if any is the frame's."""
+    """One instruction, with registers that are the body's."""
     text = " ".join(re.sub(r"/\*.*?\*/", " ", given).split()).rstrip("; ")
     if not text or len(text) > limits.TYPED_BYTES or re.search(r"[^\w\s@!~|.,+\[\]:-]", text):
         remedy = "to time a sequence, start a probe with `smprobe new NAME --sass`"
@@ -41,11 +51,8 @@ def _tidy(given: str) -> str:
         cause = "a prefix, a label, a directive or a branch cannot be timed here"
         raise InputError(_PLACE, cause, "the stall count is what this measures", _EXAMPLE)
     text = _DESCRIPTOR_OR_OFFSET.sub("", text)
-    numbers = [int(number) for number in _REGISTER.findall(text)]
-    shift = _FIRST_REGISTER * any(number < _FIRST_REGISTER for number in numbers)
-    if any(number + shift > _HIGHEST_REGISTER for number in numbers):
-        raise InputError(_PLACE, "its registers are too high for 16 warps", "take R0 to R76")
-    return _REGISTER.sub(lambda found: f"R{int(found[1]) + shift}", text)
+    moved = _renumbered([int(number) for number in _REGISTER.findall(text)])
+    return _REGISTER.sub(lambda found: f"R{moved[int(found[1])]}", text)
 
 
 def _set(register: str, value: int) -> str:
@@ -57,6 +64,29 @@ def _set(register: str, value: int) -> str:
     return f"{'UMOV' if register.startswith('U') else 'MOV'} {register}, {value:#x} ;"
 
 
+def _access_words(text: str) -> int:
+    """What one lane loads or stores, or the row that it names."""
+    if re.search(r"\.128\b|\b(?:LD|ST)SM\b", text):
+        return 4
+    return 2 if re.search(r"\.[FSU]?64\b", _ADDRESS.sub("", text)) else 1
+
+
+def _point_to_cell(register: str, space: str | None, words: int) -> Iterator[str]:
+    """Each lane has a cell of its own: one for all would be a broadcast, and faster."""
+    if register.startswith("U"):
+        yield _set(register, _SHARED_CELL * (space == "shared"))
+    elif space == "shared":
+        yield f"S2R {register}, SR_LANEID ;"
+        yield f"LEA {register}, {register}, {_SHARED_CELL:#x}, {words.bit_length() + 1} ;"
+        yield from (f"STS [{register}+{4 * word}], {register} ;" for word in range(words))
+    elif space in ("global", "generic"):
+        yield f"S2R {register}, SR_LANEID ;"
+        yield f"IMAD.WIDE.U32 {register}, {register}, {4 * words}, memory ;"
+        for word in range(words):
+            half = f"R{int(register[1:]) + word % 2}"
+            yield f"STG.E.STRONG.SYS [{register}.64+{4 * word}], {half} ;"
+
+
 def _setup(text: str, facts: Mapping[str, Any], first: int, step: int) -> Iterator[str]:
     """Every source gets another value. An address leads to a cell that holds that address."""
     word = decoder.word_of(facts)
@@ -65,13 +95,8 @@ def _setup(text: str, facts: Mapping[str, Any], first: int, step: int) -> Iterat
         is_zero = register in addresses or text.startswith(f"@!{register} ")
         if register not in ("UR60", "UR61"):  # the frame's descriptor
             yield _set(register, 0 if is_zero else first + index * step)
-    for register in (each for each in addresses[:1] if each.startswith("R")):
-        if facts.get("space") == "shared":
-            yield _set(register, _SHARED_CELL)
-            yield f"repeat(w in 4, STS [{register}+${{4 * w}}], {register} ;)"
-        elif facts.get("space") == "global":
-            yield f"MOV {register}, memory ; MOV R{int(register[1:]) + 1}, memory_high ;"
-            yield f"STG.E.64 [memory], {register} ; STG.E.64 [memory+8], {register} ;"
+    for register in addresses[:1]:
+        yield from _point_to_cell(register, facts.get("space"), _access_words(text))
 
 
 def _keep(register: str, spare: int) -> str:
@@ -118,8 +143,8 @@ def _build(columns: Mapping[str, object], tools: Toolchain, arch: str, out: str)
     (outcome,) = build.build([Request(probe.load(path), "", [[]])], tools, arch, out)
     if outcome.failure and outcome.failure.exit_code == EXIT_BAD_INPUT:
         # Of the message, the first two lines name and quote the template.
-        remedies = [line.strip() for line in outcome.failure.message.split("\n")[2:]]
-        remedies = [line for line in remedies if not line.startswith("in kernel")]
+        lines = _NOT_HERE.sub("", outcome.failure.message).split("\n")[2:]
+        remedies = filter(None, map(str.strip, lines))
         raise InputError(_PLACE, outcome.failure.cause, f"| {columns['step']}", *remedies)
     if outcome.exit_code:
         error = UserError(outcome.messages()[0])

@@ -92,6 +92,7 @@ class Text(Case):
             "neg.f32 %0, %0; xor.b32 %1, %1, %2;": [step.GUARDED],
             ADD_128: [step.EXCHANGED],
             "ld.shared.v2.u32 {%0, %1}, [%0];": [step.VOLATILE],
+            "st.shared.v2.u32 [%0], {%1, %2};": [step.STORED, step.UNCHAINED],
         }.items():
             made = parsed(text)
             self.assertEqual((made.notes, made.code != made.text), (notes, bool(notes)), text)
@@ -100,7 +101,11 @@ class Text(Case):
         for text, words in {
             " ; ": "no instruction",
             "popc.b32 %0, %1;": "both the result and an operand",
-            "ld.shared.u32 %0, [%1];": "both the result and an operand",
+            "ld.shared.u32 %0, [%1];": "write [%0] for [%1]",
+            f"{MMA} {{%0,%1}}, {{%2}}, {{%3}}, {{%4,%5}};": "write {%0,%1} for {%4,%5}",
+            "fma.rn.f32 %f1, %f1, %f2, %f3;": "in place of the registers",
+            'asm volatile("add.f32 %0, %0, %1;" : "+f"(x) : "f"(y));': "between its quotes",
+            "cp.async.ca.shared.global [%0], [%1], 16;": "apart from the warp",
             "neg.f32 %0, %0; mul.hi.u32 %3, %0, %1;": "nothing reads %3",
             "neg.f32 %1, %0; abs.f32 %1, %0; neg.f32 %0, %1;": "| neg.f32 %1, %0;",
             "mul.f32 %3, %1, %2; add.f32 %0, %0, %3;": "the same in every step",

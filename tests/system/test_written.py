@@ -263,3 +263,13 @@ class Running(WrittenTest):
         self.assertRegex(timed, r"least stall +7 cycles\nlatency +7\.00 cycles")
         refused = self.smprobe("time", "--sass", "FFMA R0, R0, R1", code=2).stderr
         self.assertIn("--sass: FFMA lacks an operand", refused)
+
+    def test_time_takes_lines_from_a_listing(self) -> None:
+        for arch, given, timed in (
+            ("sm_90", "IMAD.MOV.U32 R1, RZ, RZ, c[0x0][0x28]", "IMAD.MOV.U32 R33, RZ,"),
+            ("sm_90", "FFMA R200, R5.reuse, R126, R200", "FFMA R64, R37.reuse, R54, R64"),
+            ("sm_80", "LDS.128 R4, [R9.X16+0x20]", "LDS.128 R36, [R41]"),
+            ("sm_75", "LDG.E.64.SYS R2, [R2]", "LDG.E.64.SYS R34, [R34]"),
+        ):
+            told = self.smprobe("time", "--sass", given, "--arch", arch, plant=None).stdout
+            self.assertIn(timed, told)
