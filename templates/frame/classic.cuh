@@ -97,7 +97,7 @@ template <typename T> struct ClassicArgument {
             return frame_opaque(slot, T(3));
         } else if constexpr (std::is_empty<T>::value) { // the next case would crash nvcc 13.0
             return T{};
-        } else if constexpr (std::is_aggregate<T>::value) {
+        } else if constexpr (__is_aggregate(T)) { // std::is_aggregate needs C++17
             return classic_struct<T>(0, ClassicMember{slot, slice});
         } else { // such as __half2, whose members are its own affair
             union Words { unsigned words[(sizeof(T) + 3) / 4]; T value; __device__ Words() {} } both;

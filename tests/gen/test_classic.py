@@ -277,7 +277,7 @@ class Building(Case):
                 *job.inner.sink[1] = memory + __low2float(role);
             }
         """
-        self.build(self.probe("[expect]\nFFMA = 8\n", source, "cu"))
+        self.build(self.probe("flags = -std=c++14\n[expect]\nFFMA = 8\n", source, "cu"))
 
     def test_repeats_counts_every_timed_copy(self):
         source = """\
