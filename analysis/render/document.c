@@ -58,7 +58,7 @@ static void add_summary(Report *pages, const Report *report) {
     }
 }
 
-static void add_claims(Report *pages, const Section *claims) {
+static void add_claims(Report *pages, const Section *claims, bool is_in_summary) {
     if (claims->findings.count == 0 && claims->blocks.count == 0) {
         return;
     }
@@ -67,7 +67,7 @@ static void add_claims(Report *pages, const Section *claims) {
     section->chapter = claims->chapter;
     section->is_witness = claims->is_witness;
     Table findings = words_findings(pages->arena, claims->findings);
-    findings.folded = claims->findings.count > MOST_LEADING_FINDINGS;
+    findings.folded = is_in_summary || claims->findings.count > MOST_LEADING_FINDINGS;
     if (!findings.folded) {
         report_add_table(pages, NULL, findings);
     }
@@ -142,9 +142,12 @@ static void add_provenance(Report *pages, const Json *run) {
                          : "kernels.csv, samples.csv, the other tables and the listings in sass/");
 }
 
-static void add_sections(Report *pages, const Report *report) {
+/* The summary of a run with one experiment may have just shown all of its findings. */
+static void add_sections(Report *pages, const Report *report, size_t shown_findings) {
+    bool all_shown = shown_findings > 0 && shown_findings == report->findings.count;
     for (size_t i = 0; i < report->sections.count; i++) {
-        add_claims(pages, report->sections.items[i]);
+        const Section *section = report->sections.items[i];
+        add_claims(pages, section, all_shown && section->findings.count == shown_findings);
     }
 }
 
@@ -156,7 +159,7 @@ static void lay_out_chapters(Report *pages, const Report *report) {
     fold_from(pages, 1);
 
     Report evidence = {.arena = pages->arena};
-    add_sections(&evidence, report);
+    add_sections(&evidence, report, 0);
     chapters_add(pages, report, evidence.sections);
 
     report_section(pages, "About this run");
@@ -174,7 +177,7 @@ static void lay_out_flat(Report *pages, const Report *report) {
         add_headlines(pages, report);
         add_tally(pages, report);
     }
-    add_sections(pages, report);
+    add_sections(pages, report, report->verdict == NULL ? findings_headline(report).count : 0);
     add_open_findings(pages, report);
     add_provenance(pages, report->run);
 }

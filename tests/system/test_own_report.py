@@ -36,6 +36,12 @@ class Examples(SystemTest):
         self.assertEqual(second, "R40 = 64; value 1 = 7")
         self.assertNotIn("<b> =", (run.path / "report.html").read_text())
 
+    def test_the_findings_of_the_summary_are_folded_away_in_their_section(self):
+        run = self.measure(EXAMPLES / "least_stall.ini", "--set", "S=1,4")
+        page = (run.path / "report.html").read_text()
+        shown = re.sub(r"(?s)<details.*?</details>", "", page).partition("What stayed")[0]
+        self.assertEqual(shown.count(">Finding<"), 1)
+
     def test_the_points_are_the_kernels_own_times(self):
         run = self.measure(EXAMPLES / "divergence.ini", "--set", "PATHS=2")
         ((kernel, placement, _, cycles, launches, *_),) = table(run, "Points")
