@@ -293,7 +293,7 @@ class Building(Case):
     def test_a_file_with_nothing_to_time_is_refused(self):
         for source, words in {
             '#include "gone.h"\n' + KERNEL: "t.cu:1: gone.h: No such file or directory\n  name its",
-            "__device__ void tic(int *t) { *t = clock(); }\n__global__ void k(int *t) { tic(t); }": (
+            "__device__ void tic() { clock(); }\n__global__ void k() { tic(); }": (
                 "t.cu:2: kernel k cannot be timed: its clock reads are in the function tic"
             ),
             "__global__ void k(int *out);": "it defines no kernel",
