@@ -161,6 +161,11 @@ class Source:
     def _at(self, offset: int) -> Place:
         return Place(self.path, self._code.count("\n", 0, offset) + 1)
 
+    def last_stamp(self) -> Place:
+        """The file alone, if its STAMPs come from elsewhere."""
+        found = list(re.finditer(r"\bSTAMP\b", self._code))
+        return self._at(found[-1].start()) if found else Place(self.path)
+
     def _can_share(self, text: str) -> bool:
         if self.language == "ptx" and self.is_body:
             return not _PTX_CONSTANTS.search(self._code)

@@ -82,7 +82,8 @@ static Operand *add_register(const Decoder *decoder, const Field *field, unsigne
     number = narrow && number == NARROW_UNIFORM_ZERO ? ZERO_REGISTER : number;
     Operand *operand = add(decoder, field, uniform ? OPERAND_UNIFORM : OPERAND_REGISTER, number);
     unsigned width = width_of(decoder, field);
-    operand->width = number + width <= ZERO_REGISTER ? width : 1;
+    unsigned room = number < ZERO_REGISTER ? ZERO_REGISTER - number : 1;
+    operand->width = width < room ? width : room;
     read_signs(decoder, at, operand);
     return operand;
 }

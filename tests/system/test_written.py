@@ -177,6 +177,8 @@ class Building(WrittenTest):
             ("FMA R40, R40, R41", "unknown instruction `FMA`"),
             ("[B------:R-:W-:-:S13] NOP", "illegal without the yield flag"),
             ("repeat(9, FADD R40, R31, R41 ;)", "R31 is the frame's register"),
+            ("LDS.128 R252, [R40]", "a kernel cannot have R254"),
+            ("repeat(33, STAMP)", "33 STAMP marks"),
             ("MOV role, 2", "R20 is the frame's register"),
             ("KEEP(R2)", "R2 is the frame's register"),
             ("ISETP.EQ.AND P6, PT, RZ, RZ, PT", "P6 is the frame's predicate"),
