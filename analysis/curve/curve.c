@@ -21,6 +21,21 @@ static int compare_points(const void *left, const void *right) {
     return (a->x > b->x) - (a->x < b->x);
 }
 
+/* A few points are too few for an interval of their own, but the one that encloses theirs holds
+ * their median. `values` has their y. */
+static Point merged(const Point *points, double *values, size_t count) {
+    Estimate own = stats_estimate(values, count);
+    Estimate enclosing = {own.value, own.low, own.high, points[0].samples};
+    for (size_t i = 0; i < count; i++) {
+        enclosing.low = fmin(enclosing.low, points[i].low);
+        enclosing.high = fmax(enclosing.high, points[i].high);
+        enclosing.samples =
+            points[i].samples < enclosing.samples ? points[i].samples : enclosing.samples;
+    }
+    return point_at(points[0].x,
+                    count < SAMPLES_FOR_95 && enclosing.samples > count ? enclosing : own);
+}
+
 void curve_settle(Arena *arena, Curve *curve) {
     if (curve->count == 0) {
         return;
@@ -36,7 +51,7 @@ void curve_settle(Arena *arena, Curve *curve) {
             values[same] = curve->items[first + same].y;
         }
         if (same > 1) {
-            point = point_at(point.x, stats_estimate(values, same));
+            point = merged(&curve->items[first], values, same);
         }
         curve->items[kept++] = point;
     }

@@ -59,6 +59,19 @@ static double from_zero(double x) {
     return x <= 0 ? 0 : 50;
 }
 
+static void points_of_one_x_keep_their_intervals(void) {
+    Curve curve = {0};
+    PUSH(&check_arena, curve, (Point){1, 10, 8, 11, 6});
+    PUSH(&check_arena, curve, (Point){1, 12, 11, 15, 7});
+    PUSH(&check_arena, curve, curve_point(2, 3));
+    PUSH(&check_arena, curve, curve_point(2, 5));
+    curve_settle(&check_arena, &curve);
+    const Point *at = curve.items;
+    CHECK(curve.count == 2);
+    CHECK(at[0].y == 11 && at[0].low == 8 && at[0].high == 15 && at[0].samples == 6);
+    CHECK(at[1].y == 4 && at[1].low == 3 && at[1].high == 5 && at[1].samples == 2);
+}
+
 static void a_ramp_is_one_cliff(void) {
     Curve curve = stepping(1, 128, 1, ramp, 0);
     Cliffs cliffs = cliffs_find(&check_arena, &curve);
@@ -253,6 +266,7 @@ int main(int count, char **words) {
         print_scores();
         return 0;
     }
+    RUN(points_of_one_x_keep_their_intervals);
     RUN(a_ramp_is_one_cliff);
     RUN(a_sweep_of_the_ramp_alone_finds_the_same);
     RUN(stairs_within_a_ramp_are_one_cliff);
