@@ -124,6 +124,7 @@ typedef struct {
     bool headline;    /* shown in the terminal summary too */
     bool of_findings; /* a row is a name, a value, and details that a narrow page puts below them */
     bool folded;      /* closed at first, in a format that can open it */
+    bool repeats;     /* folded only because the summary has its rows; a paper may still cite it */
 } Table;
 
 typedef enum { BLOCK_PARAGRAPH, BLOCK_FIGURE, BLOCK_TABLE, BLOCK_LISTING } BlockType;

@@ -67,7 +67,9 @@ static void add_claims(Report *pages, const Section *claims, bool is_in_summary)
     section->chapter = claims->chapter;
     section->is_witness = claims->is_witness;
     Table findings = words_findings(pages->arena, claims->findings);
-    findings.folded = is_in_summary || claims->findings.count > MOST_LEADING_FINDINGS;
+    bool is_long = claims->findings.count > MOST_LEADING_FINDINGS;
+    findings.repeats = is_in_summary && !is_long;
+    findings.folded = is_in_summary || is_long;
     if (!findings.folded) {
         report_add_table(pages, NULL, findings);
     }
@@ -79,7 +81,12 @@ static void add_claims(Report *pages, const Section *claims, bool is_in_summary)
         }
         PUSH(pages->arena, section->blocks, block);
     }
-    if (findings.folded) {
+    if (findings.repeats) { /* a paper names a table's file by its title, up to a colon */
+        int name_bytes = (int)strcspn(claims->title, ":");
+        report_add_table(
+            pages, arena_format(pages->arena, "%.*s: its findings", name_bytes, claims->title),
+            findings);
+    } else if (findings.folded) {
         report_add_table(pages, "The findings of this section", findings);
     }
 }

@@ -108,7 +108,7 @@ static void add_section(Paper *paper, const char *place, const Section *section)
             add_line(paper, "%s\\par", escape_line(paper->report->arena, block->text));
         } else if (block->type == BLOCK_FIGURE) {
             add_figure(paper, place, block->figure);
-        } else if (block->type == BLOCK_TABLE && !block->table->folded) {
+        } else if (block->type == BLOCK_TABLE && (!block->table->folded || block->table->repeats)) {
             add_table(paper, place, block->table, section->title);
         }
     }

@@ -27,7 +27,7 @@ class Examples(SystemTest):
     def test_kept_values_are_shown_for_each_kernel(self):
         run = self.measure(EXAMPLES / "least_stall.ini", "--set", "S=1,4")
         rows = [f"least_stall_1,alone,-1,0,{lane},0,<b>,{lane % 5}" for lane in range(32)]
-        rows += ["least_stall_4,alone,-1,-1,-1,0,R40,64", "least_stall_4,alone,-1,-1,-1,1,,7"]
+        rows += ["least_stall_4,alone,-1,-1,-1,1,,7", "least_stall_4,alone,-1,-1,-1,0,R40,64"]
         header = "kernel,placement,trial,warp,lane,index,name,value"
         (run.path / "values.csv").write_text("\n".join([header, *rows, ""]))
         self.smprobe("report", run.path)
@@ -41,6 +41,7 @@ class Examples(SystemTest):
         page = (run.path / "report.html").read_text()
         shown = re.sub(r"(?s)<details.*?</details>", "", page).partition("What stayed")[0]
         self.assertEqual(shown.count(">Finding<"), 1)
+        self.assertTrue((run.path / "paper/tables/least_stall.tex").exists())
 
     def test_the_points_are_the_kernels_own_times(self):
         run = self.measure(EXAMPLES / "divergence.ini", "--set", "PATHS=2")

@@ -1,5 +1,6 @@
 /* What KEEP and STAMP brought back. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "analysis/experiments/own/details.h"
 #include "analysis/findings/words.h"
@@ -25,20 +26,31 @@ static const char *kept_words(Arena *arena, KernelKept kept, const KeptRow *firs
     return arena_format(arena, "%s = %s", name, text_join(arena, values, ", "));
 }
 
+static int by_index(const void *left, const void *right) {
+    const KeptRow *a = left;
+    const KeptRow *b = right;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
 static void add_values(Report *report, Table *table, KernelKept kept, const char *placement) {
     Arena *arena = report->arena;
-    LIST(const KeptRow *) firsts = {0};
+    LIST(KeptRow) firsts = {0};
     Texts told = {0};
     for (size_t i = 0; i < kept.rows.count; i++) {
         const KeptRow *row = &kept.rows.items[i];
         bool is_new = text_is(row->placement, placement);
         for (size_t f = 0; is_new && f < firsts.count; f++) {
-            is_new = firsts.items[f]->index != row->index;
+            is_new = firsts.items[f].index != row->index;
         }
         if (is_new) {
-            PUSH(arena, firsts, row);
-            PUSH(arena, told, kept_words(arena, kept, row));
+            PUSH(arena, firsts, *row);
         }
+    }
+    if (firsts.count > 1) {
+        qsort(firsts.items, firsts.count, sizeof(KeptRow), by_index);
+    }
+    for (size_t f = 0; f < firsts.count; f++) {
+        PUSH(arena, told, kept_words(arena, kept, &firsts.items[f]));
     }
     const char *cells[] = {kept.kernel->name, placement, text_join(arena, told, "; ")};
     report_row(report, table, cells, NULL);
