@@ -163,8 +163,8 @@ class Source:
 
     def last_stamp(self) -> Place:
         """The file alone, if its STAMPs come from elsewhere."""
-        found = list(re.finditer(r"\bSTAMP\b", self._code))
-        return self._at(found[-1].start()) if found else Place(self.path)
+        *before, _ = re.split(r"\bSTAMP\b", self._text)
+        return Place(self.path, "".join(before).count("\n") + 1) if before else Place(self.path)
 
     def _can_share(self, text: str) -> bool:
         if self.language == "ptx" and self.is_body:
