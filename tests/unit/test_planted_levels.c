@@ -55,6 +55,10 @@ static void check_level(const Report *report, size_t level, const Cache *cache) 
                             capacity->name, bytes, size.value, size.low, size.high));
     check_unless_flagged(capacity, bytes, 0.05 + 768 / bytes);
     check_unless_flagged(finding_of(report, level, "miss_cycles"), cache->miss_cycles, 0.06);
+    /* Otherwise the planted pace is not the loop's: it waits for each line, or misses only some. */
+    if (card_get()->prefetch_lines > 0 && cache->line_bytes == card_get()->levels[0].line_bytes) {
+        check_unless_flagged(finding_of(report, level, "beyond_cpi"), cache->beyond_cpi, 0.1);
+    }
     check_unless_flagged(finding_of(report, level, "ways"), (double)cache->ways, 0);
     check_unless_flagged(finding_of(report, level, "sets"), (double)cache->sets, 0);
     check_unless_flagged(finding_of(report, level, "line"), (double)cache->line_bytes, 0);
@@ -91,6 +95,8 @@ static void check_card(bool quick) {
     if (showing) {
         show(report);
     }
+    check_unless_flagged(report_find(report, "icache.prefetch.lines"), (double)card->prefetch_lines,
+                         0);
     for (size_t level = 0; level < COUNT_OF(NAMES); level++) {
         if (level < card->level_count) {
             check_level(report, level, &card->levels[level]);
@@ -308,6 +314,40 @@ static void a_geometry_far_above_the_onset_confirms_nothing(void) {
     check_planted(random_card(40242), false);
 }
 
+/* One card in three gets a full run. */
+static void check_seed(uint64_t seed) {
+    check_planted(random_card(seed), seed % 3 != 0);
+}
+
+#define CHECK_SEEDS(...)                                                                           \
+    for (size_t i = 0; i < COUNT_OF(((const uint64_t[]){__VA_ARGS__})); i++) {                     \
+        check_seed(((const uint64_t[]){__VA_ARGS__})[i]);                                          \
+    }
+
+static void a_corner_tells_a_cliff_from_the_rise_beside_it(void) {
+    CHECK_SEEDS(50189, 50632, 50701, 51136);
+}
+
+static void a_stair_of_a_rise_is_neither_a_corner_nor_a_level(void) {
+    CHECK_SEEDS(53491, 55393, 50473, 51344, 53162, 56023);
+}
+
+static void a_hidden_level_with_a_slow_ramp_is_found(void) {
+    CHECK_SEEDS(50506, 50618, 52574);
+}
+
+static void a_cliff_that_a_plain_cache_does_not_explain_is_uneven(void) {
+    CHECK_SEEDS(20072, 20271, 31209, 52784, 52805, 53110, 55297);
+}
+
+static void a_cost_is_flagged_unless_its_plateau_is_the_levels_own(void) {
+    CHECK_SEEDS(50289, 50030, 50435, 56617, 56858);
+}
+
+static void noise_and_other_policies_give_no_wrong_geometry(void) {
+    CHECK_SEEDS(50178, 52929, 53951, 53979);
+}
+
 static void check_doubt_is_told(bool quick) {
     const Report *report = simulated_run(quick);
     REQUIRE(report != NULL);
@@ -322,7 +362,8 @@ static void check_doubt_is_told(bool quick) {
 
 /* These cards have small hashed levels, whose stairs pass for levels of their own. */
 static void levels_that_cannot_be_told_apart_are_flagged(void) {
-    static const uint64_t seeds[] = {61, 161, 628, 635, 842, 10612, 20165};
+    static const uint64_t seeds[] = {61,    161,   628,   635,   842,  10612,
+                                     20165, 50536, 51511, 52157, 56414};
     for (size_t i = 0; i < COUNT_OF(seeds); i++) {
         check_apart(check_doubt_is_told, random_card(seeds[i]), true);
     }
@@ -332,7 +373,7 @@ static uint64_t first_seed = 1, seed_count = 12;
 
 static void random_cards_are_found(void) {
     for (uint64_t seed = first_seed; seed < first_seed + seed_count; seed++) {
-        check_planted(random_card(seed), seed % 3 != 0);
+        check_seed(seed);
     }
 }
 
@@ -363,6 +404,12 @@ int main(int count, char **arguments) {
         RUN(the_tail_of_a_ramp_is_no_miss_cost);
         RUN(a_few_misses_of_the_next_level_are_no_miss_cost);
         RUN(a_geometry_far_above_the_onset_confirms_nothing);
+        RUN(a_corner_tells_a_cliff_from_the_rise_beside_it);
+        RUN(a_stair_of_a_rise_is_neither_a_corner_nor_a_level);
+        RUN(a_hidden_level_with_a_slow_ramp_is_found);
+        RUN(a_cliff_that_a_plain_cache_does_not_explain_is_uneven);
+        RUN(a_cost_is_flagged_unless_its_plateau_is_the_levels_own);
+        RUN(noise_and_other_policies_give_no_wrong_geometry);
         RUN(levels_that_cannot_be_told_apart_are_flagged);
     }
     RUN(random_cards_are_found);

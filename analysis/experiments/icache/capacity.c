@@ -17,6 +17,9 @@ static const double NOMINAL_LINE_BYTES = 128;
 /* A loop this little beyond the capacity may miss too seldom to show. */
 static const double UNSEEN_LINES = 2, UNSEEN_SHARE = 1.0 / 64;
 
+/* The noise is itself an estimate, and a ramp's foot can be rounder than its slope suggests. */
+static const double BLUR_MARGIN = 2;
+
 /* A level inside may still catch some lines, which then seem to be held by this one. */
 static const double HELD_SHARE = 0.85;
 
@@ -73,7 +76,7 @@ static Estimate confirmed_capacity(const Level *level) {
 }
 
 static Estimate cliff_capacity(const Level *level) {
-    double blur = ceil(blur_lines(level)) * NOMINAL_LINE_BYTES;
+    double blur = ceil(BLUR_MARGIN * blur_lines(level)) * NOMINAL_LINE_BYTES;
     double unseen = fmin(UNSEEN_LINES * NOMINAL_LINE_BYTES, UNSEEN_SHARE * level->onset);
     double low = fmax(1, level->onset - blur - floor(unseen));
     double high = level->first_slow + blur + fmin(MOST_OVERRUN_BYTES, longest_overrun_bytes(level));

@@ -12,6 +12,12 @@ static const double FLAT_SHARE = 0.04, WIDE_PLATEAU_RATIO = 1.6;
 /* One plateau is clearly above another from this share on. */
 static const double ABOVE_SHARE = 0.1;
 
+/* On a plateau, a further instruction costs as much as the others, within this share. */
+static const double ADDED_SHARE = 0.06;
+
+static const char PLATEAU_FLAG[] =
+    "its plateau slopes or lies beside an uneven ramp, and may be part of one";
+
 /* The plateau of a sweep between two sizes. SMs differ in their distance from a shared cache, so
  * it is read from the loops that ran on every SM in turn, if it has any. */
 static Estimate plateau(Arena *arena, Kernels kernels, double loop_cycles, double from, double to) {
@@ -61,8 +67,9 @@ static bool is_too_low(const Icache *icache, const Level *level, const Ramp *ram
     return below;
 }
 
-/* A few hops that miss the next level too raise the plateau, but not what further hops add. */
-static bool is_too_high(Arena *arena, const Curve *curve, double from, double to) {
+/* What a further hop or instruction costs on a plateau, over the plateau's own time. The two are
+ * the same only if all of them miss the same levels. */
+static double added_ratio(Arena *arena, const Curve *curve, double from, double to) {
     Numbers added = {0};
     for (const Point *large = curve->items; large < curve->items + curve->count; large++) {
         for (const Point *small = curve->items; small < large; small++) {
@@ -71,8 +78,27 @@ static bool is_too_high(Arena *arena, const Curve *curve, double from, double to
             }
         }
     }
-    return curve_level(arena, curve, from, to).value >
-           (1 + FLAT_SHARE) * stats_median(added.items, added.count);
+    return stats_median(added.items, added.count) / curve_level(arena, curve, from, to).value;
+}
+
+/* A few hops that miss the next level too raise the plateau, but not what further hops add. And a
+ * plateau that begins beyond the next level's onset may be that level's, unless a ring that fits
+ * there pays as much. */
+static bool is_too_high(const Icache *icache, const Level *level, const Ring *ring,
+                        const Ramp *ramp, double to) {
+    const Level *outer = icache_outer(icache, level);
+    if (outer != NULL && ramp->end > outer->onset &&
+        ramp->after >
+            (1 + ABOVE_SHARE) * rings_slowdown(icache, outer->onset) * icache->hop_cycles.value) {
+        return true;
+    }
+    return (1 + FLAT_SHARE) * added_ratio(icache->arena, &ring->curve, ramp->end, to) < 1;
+}
+
+/* Beside a level whose ramp is uneven, one of its stairs can pass for a plateau. */
+static bool lies_between_cliffs(const Icache *icache, const Level *level) {
+    const Level *outer = icache_outer(icache, level);
+    return level->ramp.exact && (outer == NULL || outer->ramp.exact);
 }
 
 /* The widest ring, without the early stairs of its first ramp. */
@@ -99,13 +125,7 @@ static bool may_be_miscounted(const Icache *icache, const Level *level, const Ra
     return doubt;
 }
 
-/* Beside a level whose ramp is uneven, one of its stairs can pass for a plateau. */
-static bool is_true_plateau(const Icache *icache, const Level *level, const Ring *ring,
-                            const Ramp *ramp, double to) {
-    const Level *outer = icache_outer(icache, level);
-    if (!level->ramp.exact || (outer != NULL && !outer->ramp.exact)) {
-        return false;
-    }
+static bool is_true_plateau(const Ring *ring, const Ramp *ramp, double to) {
     double least = INFINITY;
     double most = 0;
     for (size_t i = 0; i < ring->curve.count; i++) {
@@ -143,12 +163,11 @@ void cost_measure(Icache *icache, Level *level) {
         level->miss_cycles =
             plateau(icache->arena, widest->kernels, icache->loop_cycles, ramp->end, to);
         level->usual_miss_cycles = curve_level(icache->arena, &widest->curve, ramp->end, to).value;
-        level->miss_cycles_unsure = is_too_low(icache, level, ramp) ||
-                                    is_too_high(icache->arena, &widest->curve, ramp->end, to) ||
-                                    may_be_miscounted(icache, level, ramp) ||
-                                    !is_true_plateau(icache, level, widest, ramp, to) ||
-                                    !is_wide_or_ends_at_cliff(icache, widest, ramp) ||
-                                    !lies_in_place(icache, level, widest, ramp, to);
+        level->miss_cycles_unsure =
+            is_too_low(icache, level, ramp) || is_too_high(icache, level, widest, ramp, to) ||
+            !lies_between_cliffs(icache, level) || may_be_miscounted(icache, level, ramp) ||
+            !is_true_plateau(widest, ramp, to) || !is_wide_or_ends_at_cliff(icache, widest, ramp) ||
+            !lies_in_place(icache, level, widest, ramp, to);
     }
 }
 
@@ -160,9 +179,7 @@ static void conclude_level(Icache *icache, const Level *level) {
         finding_undetermined(miss, "the widest ring shows no plateau that is this level's alone");
         finding_measured(miss, level->miss_cycles);
         if (level->miss_cycles_unsure) {
-            finding_flag(
-                icache->report, miss,
-                "its plateau slopes or lies beside an uneven ramp, and may be part of one");
+            finding_flag(icache->report, miss, "%s", PLATEAU_FLAG);
         }
     }
     if (straight != NULL) {
@@ -174,6 +191,10 @@ static void conclude_level(Icache *icache, const Level *level) {
         if (level->straight_ramp == NULL || level->straight_ramp->settled) {
             finding_measured(beyond, plateau(icache->arena, straight->kernels,
                                              icache->straight_loop_cycles, from, to));
+        }
+        double added = added_ratio(icache->arena, &icache->straight, from, to);
+        if (!lies_between_cliffs(icache, level) || !(fabs(added - 1) <= ADDED_SHARE)) {
+            finding_flag(icache->report, beyond, "%s", PLATEAU_FLAG);
         }
     }
 }

@@ -10,6 +10,10 @@
 void levels_measure(Icache *icache);
 void levels_name(Icache *icache);
 
+/* Makes the first level's ramp uneven, and longer, where a ring contradicts a cliff. There must be
+ * rings. */
+void first_level_check(Icache *icache, Level *level, const Level *outer);
+
 /* Propose more of the two sweeps: what the levels' places depend on, and then further rings. */
 void extend_ramps(Icache *icache);
 void extend_rings(Icache *icache);

@@ -22,6 +22,9 @@ enum { OCTAVE_POINTS = 3 };
  * onset is bracketed to a 64th of its size, with up to 12 points a pass. */
 enum { LEAST_RAMP_POINTS = 6, MOST_RAMP_POINTS = 24, BRACKET_POINTS = 12, FINEST_SHARE = 64 };
 
+/* Under some policies a cliff ends on a shelf, which lasts up to this ratio to its onset. */
+static const double SHELF_RATIO = 1.9;
+
 /* A ring that leaves gaps overflows a level at up to this many times the level's size. */
 static const double SPARSE_RATIO = 4;
 
@@ -133,7 +136,8 @@ static void grow(Icache *icache, const GrowingSweep *sweep, double bytes, double
 static bool has_settled(const Curve *curve, Ramps ramps) {
     const Ramp *last = ramps.count > 0 ? &ramps.items[ramps.count - 1] : NULL;
     return last == NULL ||
-           (last->settled && (last->exact || icache_reach(curve) >= 2 * last->half_way));
+           (last->settled &&
+            icache_reach(curve) >= (last->exact ? SHELF_RATIO * last->onset : 2 * last->half_way));
 }
 
 static void extend_straight(Icache *icache, const Probe *probe) {

@@ -6,6 +6,7 @@
 
 #include "analysis/experiments/icache/experiments.h"
 #include "analysis/experiments/icache/requests.h"
+#include "analysis/experiments/icache/rings.h"
 #include "analysis/study/sweep.h"
 
 enum {
@@ -224,8 +225,10 @@ void l0_geometry_measure(Icache *icache, Level *level) {
             wide = ring;
         }
     }
-    if (wide == NULL || wide == level->ring || !level->ring->sharp || wide->last_fit.pieces < 3 ||
-        isnan(level->period_bytes) || isnan(level->capacity.value) ||
+    /* A geometry that leaves the widest ring unexplained confirms nothing. */
+    if (wide == NULL || rings_widest_overflow(icache) == NULL || wide == level->ring ||
+        !level->ring->sharp || wide->last_fit.pieces < 3 || isnan(level->period_bytes) ||
+        isnan(level->capacity.value) ||
         !observe_longer_pieces(icache, level, wide, &observations)) {
         return;
     }
@@ -306,6 +309,10 @@ void l0_geometry_report(Icache *icache) {
         finding_word(past, icache->ahead_lines > 0 ? "yes" : "no");
         finding_undetermined(lines, "it stops at a taken branch, so rings cannot show its depth");
         finding_exact(lines, icache->ahead_lines > 0 ? icache->ahead_lines : NAN);
+    }
+    if (!icache->levels.items[0]->ramp.exact) {
+        finding_flag(icache->report, lines,
+                     "it assumes a plain index and LRU, but the innermost level's ramp is uneven");
     }
     if (icache->l0_geometry.sets > 0) {
         tabulate(icache);

@@ -20,30 +20,20 @@ static const double RISE_FOOT_RATIO = 2;
 /* A ramp narrower than this has no slope to give the ways by. */
 static const double NARROW_RAMP_RATIO = 1.05, NARROW_RAMP_BYTES = 1024;
 
-/* A ring's climb is late from this ratio of sizes on. With a plain index under LRU, less than the
- * first share of it is; under random replacement, less than the second. */
-static const double LATE_RATIO = 1.6, UNEVEN_LATE_SHARE = 0.1, RISE_LATE_SHARE = 0.35;
-
-/* Sizes of a ring, over the first that overflows a level: from the first ratio on, every set of a
- * plain index is full. Up to the second, a hashed index may have sets with room. */
-static const double FULL_RATIO = 1.2, ROOM_RATIO = 2.5;
-
-/* Shares of a ring's climb: where its bulk begins, where it ends, and about where the ring is as
- * large as a hashed level. */
-static const double BULK_SHARE = 0.25, END_SHARE = 0.95, CAPACITY_SHARE = 0.75;
-
-/* A ring may feel the next level's first misses a little before straight code does. */
-static const double BEFORE_OUTER_SHARE = 0.9;
-
-/* A whole level makes some ring this much slower within this ratio of sizes; one set does not. */
-static const double WHOLE_LEVEL_RATIO = 1.9, SUDDEN_RATIO = 1.3;
+/* A whole level with a plain index slows its rings within this ratio of sizes. */
+static const double SUDDEN_RATIO = 1.3;
 
 /* Two levels that are closer in size than this may be the stairs of one. It takes more if the outer
- * is small, and its ramp low or uneven, or if the inner is a low step of straight code. */
-static const double CLOSEST_RATIO = 1.6, CLOSEST_WEAK_RATIO = 2.7;
+ * is small, and its ramp low or uneven, or if the inner is a low step of straight code. A low
+ * outer ramp takes most. */
+static const double CLOSEST_RATIO = 1.6, CLOSEST_WEAK_RATIO = 2.7, CLOSEST_LOW_RATIO = 4;
 
-/* An uneven ramp that spans more than this ratio of sizes has room for a second level. */
-static const double TWO_LEVELS_RATIO = 3;
+/* A ramp is low below the first ratio of times. Below the second, it may be the rest of a level
+ * whose first stair only the rings show. */
+static const double LOW_RATIO = 1.4, REST_OF_LEVEL_RATIO = 1.55;
+
+/* Two ramps touch if the plateau between them spans less than this ratio of sizes. */
+static const double TOUCHING_RATIO = 1.15;
 
 typedef LIST(Level *) LevelList;
 
@@ -82,6 +72,8 @@ static Level *new_level(Arena *arena, const Probe *probe, Curve curve, Ramp ramp
                      .least_ways = NAN,
                      .ring_ways = NAN,
                      .first_miss_share = NAN};
+    /* A climb that runs into the next one may be the first stairs of a rise. */
+    level->ramp.exact &= ramp.settled || ramp.plateau_end == icache_reach(&curve);
     return level;
 }
 
@@ -117,8 +109,9 @@ static bool is_foot_of_rise(const Icache *icache, const Ramp *ramp) {
     for (size_t i = 0; i < icache->rings.count; i++) {
         const Ring *ring = &icache->rings.items[i];
         const Ramp *first = ring->ramps.items;
-        if (ring->overflows && curve_at(&ring->curve, SUDDEN_RATIO * first->first_slow) >=
-                                   WHOLE_LEVEL_RATIO * first->before) {
+        if (ring->cut ||
+            (ring->overflows && curve_at(&ring->curve, SUDDEN_RATIO * first->first_slow) >=
+                                    WHOLE_LEVEL_RATIO * first->before)) {
             return false;
         }
     }
@@ -186,96 +179,26 @@ static void absorb_stairs(Level *innermost, const Level *outer) {
     }
 }
 
-/* Where a ring has made `share` of its climb from its first plateau to `top`. */
-static double bytes_at_share(const Ring *ring, double top, double share) {
-    const Ramp *ramp = ring->ramps.items;
-    const Point *point = ring->curve.items;
-    while (point + 1 < ring->curve.items + ring->curve.count &&
-           (point->x <= ramp->onset || point->y < ramp->before + share * (top - ramp->before))) {
-        point++;
-    }
-    return point->x;
-}
-
-static bool is_readable(const Curve *curve) {
-    return curve->count >= 3 && ramps_noise_share(curve) <= MOST_NOISE_SHARE / 2;
-}
-
-/* A ring has few points, so its stairs pass for noise. Those of straight code do not. */
-static double noise_share(const Icache *icache, const Ring *ring) {
-    double own = ramps_noise_share(&ring->curve);
-    return is_readable(&icache->straight) ? fmin(own, ramps_noise_share(&icache->straight)) : own;
-}
-
-/* The share of a ring's climb to `top` that comes well after `bytes`, beyond the noise. */
-static double late_share(const Icache *icache, const Ring *ring, double top, double bytes) {
-    const Ramp *ramp = ring->ramps.items;
-    double late =
-        top - curve_at(&ring->curve, LATE_RATIO * bytes) - noise_share(icache, ring) * top;
-    return late / (top - ramp->before);
-}
-
-/* With a hashed index, a small level overflows set by set, and its first stair looks like a cliff.
- * But then some ring goes on climbing, well before the next level begins. A plain level's ring can
- * have one early stair too, so for a rise the bulk of the climb must be gradual. */
-static void absorb_late_climbs(Icache *icache, Ramp *innermost, const Level *outer) {
-    Ramp whole = *innermost;
-    double mean_bytes = INFINITY;
-    bool late = false;
-    for (size_t i = 0; i < icache->rings.count; i++) {
-        const Ring *ring = &icache->rings.items[i];
-        const Ramp *ramp = ring->ramps.items;
-        double reach = fmin(icache_reach(&ring->curve),
-                            outer != NULL ? BEFORE_OUTER_SHARE * outer->onset : INFINITY);
-        double top = curve_level(icache->arena, &ring->curve, reach / LATE_RATIO, reach).value;
-        if (!ring->overflows || LATE_RATIO * ramp->first_slow >= reach ||
-            !(top >= FURTHER_LEVEL_RATIO * ramp->before)) {
-            continue;
-        }
-        late |= late_share(icache, ring, top, ramp->first_slow) > UNEVEN_LATE_SHARE;
-        whole.rise |=
-            late_share(icache, ring, top, bytes_at_share(ring, top, BULK_SHARE)) > RISE_LATE_SHARE;
-        whole.end = fmax(whole.end, bytes_at_share(ring, top, END_SHARE));
-        mean_bytes = fmin(mean_bytes, bytes_at_share(ring, top, CAPACITY_SHARE));
-    }
-    if (late) {
-        whole.exact = false;
-        whole.mean_bytes = fmax(whole.mean_bytes, mean_bytes);
-        *innermost = whole;
-    }
-}
-
-/* If the widest ring gains hops that hit well after it has overflowed, so that the time of a hop
- * falls, some sets still had room. In a narrower ring, prefetch can make a miss as cheap as a hit.
+/* What only rings show is no level, if they never pay for a whole one before a weak ramp follows.
  */
-static void absorb_room(const Icache *icache, Ramp *innermost) {
-    const Ring *ring = &icache->rings.items[icache->rings.count - 1];
-    const Ramp *ramp = ring->ramps.items;
-    const Point *points = ring->curve.items;
-    double fall_ratio = 1 + noise_share(icache, ring);
-    for (size_t to = 1; ring->overflows && to < ring->curve.count; to++) {
-        Point large = points[to];
-        if (large.x < FULL_RATIO * ramp->first_slow || large.x > ROOM_RATIO * ramp->first_slow) {
-            continue;
-        }
-        for (const Point *small = points; small < points + to; small++) {
-            double added = rings_added_cycles(*small, large);
-            if (small->y > fall_ratio * large.y && added < (ramp->before + large.y) / 2) {
-                innermost->exact = false;
-                innermost->end = fmax(innermost->end, large.x);
-            }
-        }
-    }
+static bool is_first_stair_of(const Icache *icache, const Level *outer) {
+    const Ramp *ramp = &outer->ramp;
+    return !ramp->exact && ramp->onset < SMALL_LEVEL_BYTES &&
+           (outer->ring != NULL || ramp->after < REST_OF_LEVEL_RATIO * ramp->before) &&
+           rings_slowdown(icache, ramp->onset) < WHOLE_LEVEL_RATIO;
 }
 
 static bool is_low(const Ramp *ramp) {
-    return ramp->after < FURTHER_LEVEL_RATIO * ramp->before;
+    return ramp->after < LOW_RATIO * ramp->before;
 }
 
 static bool may_be_one_level(const Level *inner, const Ramp *outer) {
     bool weak = outer->onset < SMALL_LEVEL_BYTES &&
                 (!outer->exact || is_low(outer) || (inner->ring == NULL && is_low(&inner->ramp)));
-    return outer->half_way < (weak ? CLOSEST_WEAK_RATIO : CLOSEST_RATIO) * inner->ramp.half_way;
+    double closest = !weak ? CLOSEST_RATIO : is_low(outer) ? CLOSEST_LOW_RATIO : CLOSEST_WEAK_RATIO;
+    bool touch = inner->ring == NULL && !inner->ramp.exact && !outer->exact &&
+                 outer->onset < TOUCHING_RATIO * inner->ramp.end;
+    return touch || outer->half_way < closest * inner->ramp.half_way;
 }
 
 void levels_measure(Icache *icache) {
@@ -300,13 +223,16 @@ void levels_measure(Icache *icache) {
         }
     }
     add_further_hidden(icache, &levels);
-    if (innermost != NULL) {
-        const Level *outer = levels.count > 1 ? levels.items[1] : NULL;
-        absorb_stairs(innermost, outer);
-        absorb_late_climbs(icache, &innermost->ramp, outer);
+    if (innermost != NULL && levels.count > 1 && is_first_stair_of(icache, levels.items[1])) {
+        levels.items++;
+        levels.count--;
     }
     if (levels.count > 0 && icache->rings.count > 0) {
-        absorb_room(icache, &levels.items[0]->ramp);
+        const Level *outer = levels.count > 1 ? levels.items[1] : NULL;
+        if (levels.items[0] == innermost) {
+            absorb_stairs(innermost, outer);
+        }
+        first_level_check(icache, levels.items[0], outer);
     }
     for (size_t i = 0; i < levels.count && i < LEVEL_NAME_COUNT; i++) {
         levels.items[i]->inner = i > 0 ? levels.items[i - 1] : NULL;
@@ -327,7 +253,7 @@ void levels_measure(Icache *icache) {
 static bool hops_reach_inside(const Icache *icache) {
     const Curve *widest =
         icache->rings.count > 0 ? &icache->rings.items[icache->rings.count - 1].curve : NULL;
-    return widest != NULL && is_readable(widest);
+    return widest != NULL && ramps_is_readable(widest);
 }
 
 /* With three levels the names leave no choice. With fewer, one may have gone unseen. */
@@ -342,24 +268,20 @@ static bool begins_at_l1(Icache *icache) {
             "the names assume an L0 that only sound samples of icache_hops can show";
         return true;
     }
-    if (icache->straight.count > 0 && !is_readable(&icache->straight)) {
+    if (icache->straight.count > 0 && !ramps_is_readable(&icache->straight)) {
         icache->names_flag = "straight code is so noisy that a level may have gone unseen";
     }
     return scope != NULL && !text_is(scope, "partition");
-}
-
-static bool may_hide_two(const Ramp *ramp) {
-    return ramp->rise || (!ramp->exact && ramp->end > TWO_LEVELS_RATIO * ramp->first_slow);
 }
 
 void levels_name(Icache *icache) {
     size_t first = begins_at_l1(icache);
     for (size_t i = 0; i < icache->levels.count; i++) {
         icache->levels.items[i]->name = LEVEL_NAMES[first + i];
-        if (i > 0 && may_hide_two(&icache->levels.items[i - 1]->ramp) &&
+        if (i > 0 && !icache->levels.items[i - 1]->ramp.exact &&
             first + icache->levels.count < LEVEL_NAME_COUNT) {
-            icache->names_flag =
-                "a gradual rise may hide two levels, and the next would then have another name";
+            icache->names_flag = "a rise or an uneven ramp may hide two levels, and the next would "
+                                 "then have another name";
         }
     }
 }

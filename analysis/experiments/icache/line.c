@@ -62,6 +62,14 @@ static double common_power_of_two(Curve ends) {
     return bits != 0 ? (double)(bits & -bits) : NAN;
 }
 
+/* Whether the stairs of a line half as long would have stood out of the noise. If not, several of
+ * them pass for one. */
+static bool rules_out_shorter(const Level *level, double line_bytes) {
+    double reach = icache_reach(&level->stairs);
+    double stair_cycles = curve_at(&level->stairs, reach) * (line_bytes / 2) / reach;
+    return stair_cycles >= level->ramp.noise_share * level->search.base_cycles;
+}
+
 void line_measure(Icache *icache, Level *level) {
     /* If the first stair is lost in the noise, every shift seems to leave it in place. In straight
      * code the shifted onset and the stairs' widths give that away, but a ring has no stairs. */
@@ -75,7 +83,8 @@ void line_measure(Icache *icache, Level *level) {
     level->shift_line = level->period_bytes;
     if (level->ring == NULL && isfinite(level->period_bytes)) {
         Curve ends = climb_stairs(icache, level, (int64_t)level->period_bytes / 2);
-        level->second_line = common_power_of_two(ends);
+        double width = common_power_of_two(ends);
+        level->second_line = rules_out_shorter(level, width) ? width : NAN;
         ends.count = ends.count < SHIFTED_STAIRS ? ends.count : SHIFTED_STAIRS;
         level->shift_line = least_shift(icache, level, (int64_t)level->period_bytes, ends);
     }

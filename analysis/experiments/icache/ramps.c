@@ -12,6 +12,14 @@ static const double WINDOW_RATIO = 1.15, WIDE_WINDOW_RATIO = 1.3;
  * most the second share of the steepest before it. */
 static const double VALLEY_SHARE = 0.7, KNEE_SHARE = 0.65;
 
+/* Beyond a corner, the slope is at least the first share of the steepest. Before it, the curve
+ * climbs by at most the second share of that. In a smaller loop, stairs pass for corners. */
+static const double CORNER_SHARE = 0.35, BEFORE_CORNER_SHARE = 0.35, LEAST_CORNER_BYTES = 8 << 10;
+
+/* With a plain index, most lines miss at the first ratio to the capacity. On average they begin to
+ * below the second, whatever the policy. */
+static const double CLIFF_END_RATIO = 1.35, LATEST_MEAN_RATIO = 1.8;
+
 /* A point within this share of a ramp's height from a plateau lies on the plateau. */
 static const double FLAT_SHARE = 0.02;
 
@@ -41,11 +49,15 @@ static const double SLOWEST_CLIFF_RATIO = 1.5;
 /* A steep ramp holds this share of its half-way size; a little less will do for an exact cliff. */
 static const double STEEP_SHARE = 0.88, EXACT_STEEP_SHARE = 0.8;
 
+/* Under any policy, a cliff holds this share of it. */
+static const double SLOW_CLIFF_SHARE = 0.7;
+
 /* A cliff may lag behind a straight line by its stairs, and by this share of its lower half. */
 static const double STAIR_BYTES = 512, BEND_SHARE = 0.15;
 
-/* A tail is long from this ratio of sizes on. */
-static const double LONG_TAIL_RATIO = 1.7;
+/* A tail is long from this ratio of sizes on: under LRU, two ways are done at 1.5. A larger level
+ * has too many sets to begin steeply by chance. */
+static const double LONG_TAIL_RATIO = 1.58, STEEP_BY_CHANCE_BYTES = 64 << 10;
 
 /* The upper corner of a cliff is round, so its bend is judged below this share of its height. */
 static const double JUDGED_SHARE = 0.8;
@@ -76,6 +88,10 @@ double ramps_noise_share(const Curve *curve) {
     double deviation = 2 * stats_quantile(shares.items, shares.count, 0.25);
     arena_free(&arena);
     return fmax(LEAST_NOISE_SHARE, NOISE_DEVIATIONS * deviation);
+}
+
+bool ramps_is_readable(const Curve *curve) {
+    return curve->count >= 3 && ramps_noise_share(curve) <= MOST_NOISE_SHARE / 2;
 }
 
 double ramp_blur_bytes(const Ramp *ramp) {
@@ -145,6 +161,28 @@ static size_t find_knee(const RampFinder *finder, PointRange stretch) {
         if (points[at].y >= TALL_RATIO * points[stretch.first].y &&
             points[stretch.last].y >= TALL_RATIO * points[at].y &&
             slope <= KNEE_SHARE * left_peak && right_peak >= VALLEY_SHARE * slope) {
+            return at;
+        }
+    }
+    return 0;
+}
+
+/* A hashed index gathers speed slowly, and its stairs do not last. So where the curve turns at once
+ * into a steep and steady climb, a plain index overflows. Returns that climb's first point, or 0.
+ */
+static size_t find_corner(const RampFinder *finder, PointRange stretch) {
+    const Curve *floor = &finder->floor;
+    double peak = 0;
+    for (size_t at = stretch.first + 1; at <= stretch.last; at++) {
+        peak = fmax(peak, climb(finder, at, WINDOW_RATIO));
+    }
+    for (size_t at = stretch.first + 1; at < stretch.last; at++) {
+        Point point = floor->items[at];
+        double next = curve_at(floor, point.x * WINDOW_RATIO);
+        double further = curve_at(floor, point.x * WINDOW_RATIO * WINDOW_RATIO);
+        double slope = fmin(next - point.y, further - next);
+        if (point.x >= LEAST_CORNER_BYTES && slope >= CORNER_SHARE * peak &&
+            climb(finder, at - 1, WIDE_WINDOW_RATIO) <= BEFORE_CORNER_SHARE * slope) {
             return at;
         }
     }
@@ -310,14 +348,18 @@ static double separation(const Ramp *inner, const Ramp *outer) {
     return lesser < LOW_RATIO ? by_plateau : fmax(by_plateau, separation_by_shape(inner, outer));
 }
 
+static bool is_clear_cliff(const Ramp *ramp) {
+    return ramp->exact && height_ratio(ramp) >= LOW_RATIO;
+}
+
 /* Joins the two neighbours that are least apart; false if all are levels of their own. While there
- * are more than `most`, only two cliffs are sure to be that. */
+ * are more than `most`, only two clear cliffs are sure to be that. */
 static bool join_nearest(PointRanges *stretches, Ramps ramps, size_t most) {
     size_t nearest = 0;
     double least = INFINITY;
     for (size_t i = 1; i < ramps.count; i++) {
         double apart = separation(&ramps.items[i - 1], &ramps.items[i]);
-        bool cliffs = ramps.items[i - 1].exact && ramps.items[i].exact;
+        bool cliffs = is_clear_cliff(&ramps.items[i - 1]) && is_clear_cliff(&ramps.items[i]);
         if (apart < least && (apart < 1 || (ramps.count > most && !cliffs))) {
             nearest = i;
             least = apart;
@@ -334,21 +376,54 @@ static bool join_nearest(PointRanges *stretches, Ramps ramps, size_t most) {
     return true;
 }
 
-/* Adds the stretch's ramp, or two if it is a cliff and a rise that meet at a knee. */
+/* Where a cliff ends and a rise follows, or 0. */
+static size_t cut_at_knee(Arena *arena, const RampFinder *finder, PointRange stretch) {
+    size_t knee = find_knee(finder, stretch);
+    if (knee == 0) {
+        return 0;
+    }
+    Ramp inner = measure_ramp(arena, finder, (PointRange){stretch.first, knee});
+    Ramp outer = measure_ramp(arena, finder, (PointRange){knee, stretch.last});
+    bool steep = !inner.rise && inner.held_bytes >= EXACT_STEEP_SHARE * inner.half_way;
+    return steep && outer.half_way >= STEEP_APART_RATIO * inner.half_way ? knee : 0;
+}
+
+/* One plain cache explains neither a climb before its corner, nor a ramp that goes on for long
+ * after it. Returns where the two levels meet, or 0. */
+static size_t cut_at_corner(Arena *arena, const RampFinder *finder, PointRange stretch,
+                            const Ramp *whole) {
+    const Point *points = finder->floor.items;
+    size_t corner = find_corner(finder, stretch);
+    if (corner == 0) {
+        return 0;
+    }
+    size_t cut = corner - 1;
+    if (points[cut].y >= LOW_RATIO * whole->before) {
+        Ramp outer = measure_ramp(arena, finder, (PointRange){cut, stretch.last});
+        return outer.held_bytes >= SLOW_CLIFF_SHARE * outer.half_way ? cut : 0;
+    }
+    while (cut < stretch.last && points[cut].x < CLIFF_END_RATIO * points[corner].x) {
+        cut++;
+    }
+    bool goes_on = points[cut].y >= LOW_RATIO * whole->before &&
+                   whole->mean_bytes >= LATEST_MEAN_RATIO * points[corner].x &&
+                   points[stretch.last].y >= TALL_RATIO * points[cut].y;
+    return goes_on ? cut : 0;
+}
+
+/* Adds the stretch's ramp, or two if a cliff and a rise meet in it. */
 static void add_ramps(Arena *arena, const RampFinder *finder, PointRange stretch, Ramp whole,
                       Ramps *ramps) {
-    size_t knee = whole.exact ? 0 : find_knee(finder, stretch);
-    if (knee != 0) {
-        Ramp inner = measure_ramp(arena, finder, (PointRange){stretch.first, knee});
-        Ramp outer = measure_ramp(arena, finder, (PointRange){knee, stretch.last});
-        if (!inner.rise && inner.held_bytes >= EXACT_STEEP_SHARE * inner.half_way &&
-            outer.half_way >= STEEP_APART_RATIO * inner.half_way) {
-            PUSH(arena, *ramps, inner);
-            PUSH(arena, *ramps, outer);
-            return;
-        }
+    size_t knee = whole.exact ? 0 : cut_at_knee(arena, finder, stretch);
+    size_t cut = whole.exact || knee != 0 ? knee : cut_at_corner(arena, finder, stretch, &whole);
+    if (cut == 0) {
+        PUSH(arena, *ramps, whole);
+        return;
     }
-    PUSH(arena, *ramps, whole);
+    Ramp inner = measure_ramp(arena, finder, (PointRange){stretch.first, cut});
+    inner.exact &= cut == knee;
+    PUSH(arena, *ramps, inner);
+    PUSH(arena, *ramps, measure_ramp(arena, finder, (PointRange){cut, stretch.last}));
 }
 
 /* A rise that began under the ramp before it is cut off there, and so seems to begin steeply. */
@@ -359,7 +434,7 @@ static bool has_hidden_foot(const Ramp *inner, const Ramp *outer) {
 
 /* In a small cache, a rise can begin steeply by chance, and look like a cliff with a long tail. */
 static bool may_be_steep_by_chance(const Ramp *ramp) {
-    return ramp->onset < SMALL_LEVEL_BYTES &&
+    return ramp->onset < STEEP_BY_CHANCE_BYTES &&
            ramp->end > LONG_TAIL_RATIO * ramp->first_slow + STAIR_BYTES;
 }
 

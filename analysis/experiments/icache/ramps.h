@@ -52,6 +52,9 @@ Ramps ramps_find(Arena *arena, const Curve *curve, double least_share, size_t mo
 /* The share of its value by which noise may move a point of the curve. */
 double ramps_noise_share(const Curve *curve);
 
+/* Whether the curve is so free of noise that it would show any level. */
+bool ramps_is_readable(const Curve *curve);
+
 /* How far up the ramp, in bytes, noise may let a loop pass for one at full speed. */
 double ramp_blur_bytes(const Ramp *ramp);
 

@@ -26,6 +26,12 @@ static const double LONGEST_CLIFF_RATIO = 1.6;
 /* An uneven ramp that ends within this ratio of sizes still confirms a cliff. */
 static const double STAIRS_RATIO = 1.45;
 
+/* A ring whose first plateau is this much slower than a hit has missed from its start. */
+static const double NO_HIT_RATIO = 1.5;
+
+/* Straight code shows a ramp from this share of its height on. */
+static const double SHOWN_SHARE = 0.1;
+
 /* A stride is little wider than another up to this ratio. */
 static const double LITTLE_WIDER_RATIO = 1.5;
 
@@ -57,7 +63,7 @@ static bool overflows_by(const Icache *icache, const Ring *ring, double bytes) {
 static bool is_overtaken(const Icache *icache, const Ring *ring) {
     bool overtaken = false;
     for (const Ring *wider = ring + 1; wider < icache->rings.items + icache->rings.count; wider++) {
-        overtaken |= NEXT_LEVEL_RATIO * first_overflow_bytes(wider) < ring->ramps.items[0].onset;
+        overtaken |= NEXT_LEVEL_RATIO * first_overflow_bytes(wider) < first_overflow_bytes(ring);
     }
     return overtaken;
 }
@@ -81,6 +87,55 @@ static void mark_overflows(Icache *icache) {
                           shape_at(ring->kernels, ramp->onset, &ring->last_fit) &&
                           shape_at(ring->kernels, ramp->first_slow, &ring->first_miss);
         ring->sharp = ring->overflows && ring->first_miss.pieces == ring->last_fit.pieces + 1;
+    }
+}
+
+double rings_slowdown(const Icache *icache, double bytes) {
+    double most = 1;
+    for (size_t i = 0; i < icache->rings.count; i++) {
+        most =
+            fmax(most, curve_at(&icache->rings.items[i].curve, bytes) / icache->hop_cycles.value);
+    }
+    return most;
+}
+
+/* Reads a ring's curve in two parts, if its first ramp reaches well across `bytes`. */
+static void cut_ring(Arena *arena, Ring *ring, double bytes) {
+    const Ramp *first = ring->ramps.items;
+    if (ring->ramps.count == 0 || LONGEST_CLIFF_RATIO * first->first_slow > bytes ||
+        first->end < SAME_SIZE_RATIO * bytes) {
+        return;
+    }
+    Curve below = ring->curve;
+    while (below.items[below.count - 1].x > bytes) {
+        below.count--;
+    }
+    Curve above = {below.items + below.count - 1, ring->curve.count - below.count + 1, 0};
+    Ramps ramps = ramps_find(arena, &below, LEAST_RAMP_SHARE, 1);
+    Ramps further = ramps_find(arena, &above, LEAST_RAMP_SHARE, LEVEL_NAME_COUNT - 1);
+    if (ramps.count > 0) {
+        ramps.items[0].exact = false;
+        for (size_t i = 0; i < further.count; i++) {
+            PUSH(arena, ramps, further.items[i]);
+        }
+        ring->ramps = ramps;
+        ring->cut = true;
+    }
+}
+
+/* A hidden level with a slow ramp can run into the next one in every ring. It is a level of its own
+ * if the rings have paid for a whole one before straight code has begun to climb. */
+static void cut_below_straight_code(Icache *icache) {
+    if (icache->straight_ramps.count == 0) {
+        return;
+    }
+    const Ramp *ramp = icache->straight_ramps.items;
+    double bytes = curve_last_below(&icache->straight,
+                                    ramp->before + SHOWN_SHARE * (ramp->after - ramp->before));
+    bool hidden = rings_slowdown(icache, bytes) >= WHOLE_LEVEL_RATIO &&
+                  rings_slowdown(icache, bytes / LONGEST_CLIFF_RATIO) >= CLEAR_RAMP_RATIO;
+    for (size_t i = 0; hidden && i < icache->rings.count; i++) {
+        cut_ring(icache->arena, &icache->rings.items[i], bytes);
     }
 }
 
@@ -108,6 +163,7 @@ void rings_measure(Icache *icache, const Probe *probe) {
         double fits = ring->ramps.count > 0 ? ring->ramps.items[0].onset : INFINITY;
         icache->hop_cycles = curve_level(arena, &ring->curve, 0, fits);
     }
+    cut_below_straight_code(icache);
     mark_overflows(icache);
 }
 
@@ -139,6 +195,13 @@ const Ring *rings_innermost(const Icache *icache) {
     bool agree = low->exact && (high->exact || steep) && low->onset <= high->first_slow &&
                  high->onset <= low->end;
     return agree || !rings_is_dense(icache, clear) ? narrowest : clear;
+}
+
+const Ramp *rings_widest_overflow(const Icache *icache) {
+    const Ring *widest = &icache->rings.items[icache->rings.count - 1];
+    const Ramp *ramp = widest->ramps.items;
+    return widest->overflows && ramp->before < NO_HIT_RATIO * icache->hop_cycles.value ? ramp
+                                                                                       : NULL;
 }
 
 const Ring *rings_longest_dense(const Icache *icache) {

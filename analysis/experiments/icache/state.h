@@ -32,7 +32,8 @@ typedef struct {
     Curve curve; /* cycles a hop against loop bytes, without the loop's own cost */
     Ramps ramps;
     bool overflows; /* its first ramp is where it overflows the innermost level */
-    bool sharp;     /* `last_fit` and `first_miss` are one hop apart */
+    bool cut;   /* that ramp ran into the next level's, and was cut where straight code climbs */
+    bool sharp; /* `last_fit` and `first_miss` are one hop apart */
     LoopShape last_fit, first_miss;
 } Ring;
 

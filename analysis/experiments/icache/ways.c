@@ -19,6 +19,9 @@ static const double OVERFLOW_SHARE = 0.15;
 static const double INNER_RATIO = 1.5;
 enum { LEAST_PIECE_BYTES = 512, MOST_RING_WAYS = 64 };
 
+/* A hidden level this much smaller holds too little of a ring to matter. */
+static const double FAR_INSIDE_RATIO = 3;
+
 /* Under LRU, each line beyond the capacity overfills a set, whose ways + 1 lines then all miss. So
  * the bytes that miss grow ways + 1 times as fast as the loop, and the ramp is a way wide. */
 void ramp_measure(Icache *icache, Level *level) {
@@ -109,7 +112,9 @@ void conflicts_measure(Icache *icache, Level *level) {
         return;
     }
     /* A level inside whose ramp is uneven holds an unknown part of each ring. */
-    if (level->inner != NULL && !level->inner->ramp.exact && level->inner->ring == NULL) {
+    const Level *inner = level->inner;
+    if (inner != NULL && !inner->ramp.exact &&
+        (inner->ring == NULL || level->onset < FAR_INSIDE_RATIO * inner->onset)) {
         return;
     }
     int64_t ways = llround(fmax(1, level->ramp_ways));
