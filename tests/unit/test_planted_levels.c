@@ -337,7 +337,7 @@ static void a_hidden_level_with_a_slow_ramp_is_found(void) {
 }
 
 static void a_cliff_that_a_plain_cache_does_not_explain_is_uneven(void) {
-    CHECK_SEEDS(20072, 20271, 31209, 52784, 52805, 53110, 55297);
+    CHECK_SEEDS(20072, 20271, 31209, 52784, 52805, 53110, 55297, 70125);
 }
 
 static void a_cost_is_flagged_unless_its_plateau_is_the_levels_own(void) {
@@ -345,7 +345,7 @@ static void a_cost_is_flagged_unless_its_plateau_is_the_levels_own(void) {
 }
 
 static void noise_and_other_policies_give_no_wrong_geometry(void) {
-    CHECK_SEEDS(50178, 52929, 53951, 53979);
+    CHECK_SEEDS(50178, 52929, 53951, 53979, 70422);
 }
 
 static void check_doubt_is_told(bool quick) {

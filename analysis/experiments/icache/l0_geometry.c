@@ -199,14 +199,16 @@ static CacheGeometries with_line(Arena *arena, CacheGeometries geometries, doubl
     return chosen.count > 0 ? chosen : geometries;
 }
 
-/* Takes what the geometries have in common. With none, what was known stays. */
+/* Takes what the geometries have in common. With none, what was known stays. If their line is not
+ * that of the shifts, they confirm no capacity. */
 static void take_agreed(Icache *icache, Level *level, CacheGeometries geometries) {
     if (geometries.count == 0) {
         return;
     }
     geometries = with_line(icache->arena, geometries, level->shift_line);
     level->second_line = agreed(geometries, line_of);
-    level->gap.capacity = agreed(geometries, capacity_of);
+    bool contradicted = fabs(level->second_line - level->shift_line) > 0;
+    level->gap.capacity = contradicted ? NAN : agreed(geometries, capacity_of);
     icache->ahead_lines = agreed(geometries, ahead_of);
     level->gap.overrun_bytes = icache->ahead_lines * level->second_line;
     icache->l0_geometry = geometries.items[0];

@@ -246,6 +246,10 @@ static void conclude(Icache *icache, const Level *level) {
             finding_flag(icache->report, finding,
                          "the next level is so small that it may miss too");
         }
+        /* Under the other policies that have a name, the ramp would be an even cliff. */
+        if (!level->ramp.exact && !text_is(word, "random")) {
+            icache_rests_on_capacity(icache, finding, level);
+        }
         if (text_is(word, "other")) {
             finding_flag(
                 icache->report, finding,
