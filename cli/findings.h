@@ -8,10 +8,12 @@
  * raw files; or the name of a recorded run, such as "h100". NULL on an error. */
 Report *findings_load(Arena *arena, const char *operand, Error *error);
 
+/* Of the recorded runs, the first of each architecture, or all. */
+typedef enum { CARD_FOR_EACH_ARCH, CARD_FOR_EACH_MODEL } CardChoice;
+
 /* The cards to judge loops by. `wanted` is the name of a recorded run, a run folder or a
  * findings.json; NULL gives the recorded runs that have cache sizes, in the order of their names.
  */
-typedef enum { CARD_FOR_EACH_ARCH, CARD_FOR_EACH_MODEL } CardChoice;
 bool cards_load(Arena *arena, const char *wanted, CardChoice choice, Cards *cards, Error *error);
 
 /* The findings that the card of this `name` was read from. NULL on an error. */

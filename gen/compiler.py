@@ -125,7 +125,7 @@ class Compiler:
     def _number_readings(self) -> dict[str, Readings]:
         path = os.path.join(self.folder, "module.ptx")
         ptx = files.read_bytes(path).decode("latin-1")
-        ptx, found = readings.number_module(ptx, self.source.last_stamp())
+        ptx, found = readings.number_module(ptx, self.source.last_stamp)
         files.write_atomically(path, ptx.encode("latin-1"))
         return found
 

@@ -126,7 +126,7 @@ class SassSource(Source):
         signature = 1 + zlib.crc32(body.encode(errors="replace")) % _SIGNATURES
         known = {**scope, "signature": signature}
         before, after = (expander.expand(n, known) for n in (self._frame.before, self._frame.after))
-        text, found = readings.number(self._frame.put_marks(body, place), self.last_stamp())
+        text, found = readings.number(self._frame.put_marks(body, place), self.last_stamp)
         return Script(before + text + after, {"signature": signature, **found._asdict()})
 
     def module(self, instances: Sequence[Instance], traced: bool = False) -> str:

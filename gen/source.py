@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import re
 from collections.abc import Collection, Sequence
@@ -161,6 +162,7 @@ class Source:
     def _at(self, offset: int) -> Place:
         return Place(self.path, self._code.count("\n", 0, offset) + 1)
 
+    @functools.cached_property
     def last_stamp(self) -> Place:
         """The file alone, if its STAMPs come from elsewhere."""
         *before, _ = re.split(r"\bSTAMP\b", self._text)
